@@ -1,0 +1,129 @@
+/** @file
+ * Bayesian filters for a hidden set of points: events, hazards, or both at once (eqs. 8-10).
+ */
+#ifndef MIGRAD_BELIEF_H
+#define MIGRAD_BELIEF_H
+
+#include <migrad/likelihood.h>
+
+/** Yes, no or unknown. 1 is refused, so that a `bool` put here by mistake is caught. */
+typedef enum migrad_answer {
+    MIGRAD_UNKNOWN = 0, /**< No evidence either way. */
+    MIGRAD_NO = 2,      /**< It did not happen. */
+    MIGRAD_YES = 3      /**< It happened. */
+} migrad_answer;
+
+/** What one robot reported from one place. */
+typedef struct migrad_reading {
+    uint32_t robot;         /**< Who sent it. */
+    uint32_t epoch;         /**< Changes whenever that robot restarts its sequence. */
+    uint64_t sequence;      /**< Counts that robot's readings from 1; 0 if they are not numbered. */
+    migrad_pose pose;       /**< Where it was taken; may be slightly outside the area. */
+    double time;            /**< Seconds, on any clock. For your records: order does not matter. */
+    double exposure;        /**< The share of the model's period that it stands for. Default 1. */
+    migrad_answer detected; /**< Whether the sensor fired. A failed robot's "no" is no evidence. */
+    migrad_answer failed;   /**< Whether the robot was destroyed. Silence is not failure. */
+    uint64_t sensor;        /**< Which of the belief's sensors took it. */
+} migrad_reading;
+
+/** A point that the belief holds likely. */
+typedef struct migrad_detection {
+    uint64_t id;        /**< Stays the same from one call to the next. */
+    double position[3]; /**< The best estimate. */
+    double probability; /**< That there is a point here. */
+    double radius;      /**< If there is, it is this close to `position` 95% of the time. */
+} migrad_detection;
+
+/** How a belief is held. */
+typedef enum migrad_belief_kind {
+    MIGRAD_EXACT = 1 /**< A weight for every map of occupied cells. */
+} migrad_belief_kind;
+
+/** A prior weight, of any scale, for the map whose occupied cells are the `count` in `cells`. */
+typedef double (*migrad_map_prior)(const uint32_t *cells, size_t count, void *user_data);
+
+/** A distribution over sets of points. Use each from one thread at a time, const calls too. */
+typedef struct migrad_belief migrad_belief;
+
+/**
+ * Describes a belief. With `sensors` it is about events (eq. 8), with `failure` about hazards
+ * (eq. 9), and with both about events that are also the hazards (eq. 10).
+ */
+typedef struct migrad_belief_options {
+    uint64_t size;               /**< `sizeof` this struct. */
+    const migrad_model *sensors; /**< μ for each kind of sensor in the team. */
+    uint64_t sensor_count;       /**< Default 1, if there are `sensors`. */
+    const migrad_model *failure; /**< α. */
+    migrad_belief_kind kind;     /**< Default sampled. */
+    migrad_isa isa;              /**< Default the best. */
+    uint32_t threads;            /**< Default 1. */
+    uint32_t cells[3];           /**< Cells along x, y and z, numbered with x fastest. In a
+                                      3-dimensional area, 0 along z means the ground. */
+    double expected;             /**< The prior's mean number of points. */
+    double probability;          /**< Or the prior for each cell. */
+    const double *prior;         /**< Or a probability for each cell; with `expected`, weights of
+                                      any scale that spread it over the cells. */
+    uint64_t reserve;            /**< Readings to make room for, so that updates do not allocate. */
+
+    uint64_t max_count;         /**< Exact: conditions on at most this many points. */
+    const double *centres;      /**< Exact: a list of cells as x, y, z, in place of a grid. */
+    uint64_t centre_count;      /**< The length of that list. */
+    migrad_map_prior map_prior; /**< Exact: multiplies the prior per cell, if there is one. Called
+                                     only while the belief is created. */
+    void *user_data;            /**< Passed to `map_prior`. */
+    const uint32_t *refine;     /**< Exact: finer grids, 3 counts each. The belief moves to the
+                                     next when its entropy is below 0.1 nats, or stops falling. */
+    uint64_t refine_count;      /**< The number of those grids. */
+    uint64_t refined_maps;      /**< The most maps that a finer grid keeps. Default 8192. */
+} migrad_belief_options;
+
+/** The state of a belief, in a few numbers. */
+typedef struct migrad_belief_summary {
+    uint64_t size;       /**< `sizeof` this struct. */
+    uint64_t cells[3];   /**< The current grid; a list of n cells is n, 1, 0. */
+    uint64_t cell_count; /**< The number of marginals. */
+    uint64_t hypotheses; /**< Maps or samples held. */
+    uint64_t readings;   /**< Readings taken in. */
+    double entropy;      /**< Nats; NaN unless the belief is exact. */
+} migrad_belief_summary;
+
+/**
+ * Creates a belief at its prior. `space` must outlive it. Any thread.
+ * @retval MIGRAD_ERR_LIMIT It would have too many cells or maps.
+ */
+MIGRAD_API migrad_status migrad_belief_create(const migrad_space *space,
+                                              const migrad_belief_options *options,
+                                              migrad_belief **belief, migrad_error *error);
+
+/** Creates an independent copy, for another thread to read. The caller destroys it. */
+MIGRAD_API migrad_status migrad_belief_copy(const migrad_belief *belief, migrad_belief **copy,
+                                            migrad_error *error);
+
+/** Frees a belief. NULL is allowed. */
+MIGRAD_API void migrad_belief_destroy(migrad_belief *belief);
+
+/**
+ * Takes in `count` readings, all or none. A batch is faster than as many calls.
+ * @retval MIGRAD_ERR_IMPOSSIBLE The model rules the readings out.
+ */
+MIGRAD_API migrad_status migrad_belief_update(migrad_belief *belief, const migrad_reading *readings,
+                                              size_t count, migrad_error *error);
+
+/** Fills in `summary`, whose `size` you set. */
+MIGRAD_API migrad_status migrad_belief_summarise(const migrad_belief *belief,
+                                                 migrad_belief_summary *summary,
+                                                 migrad_error *error);
+
+/** Writes each cell's probability of holding a point. `count` is the summary's `cell_count`. */
+MIGRAD_API migrad_status migrad_belief_marginals(const migrad_belief *belief, double *marginals,
+                                                 size_t count, migrad_error *error);
+
+/**
+ * Lists the points whose probability is at least 0.1, most probable first.
+ * The belief owns the list, which lasts until the next call of this function on it.
+ */
+MIGRAD_API migrad_status migrad_belief_detect(migrad_belief *belief,
+                                              const migrad_detection **detections, size_t *count,
+                                              migrad_error *error);
+
+#endif

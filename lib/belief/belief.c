@@ -1,0 +1,171 @@
+/* A belief's life, and the questions that users ask of it. */
+#include "belief/belief.h"
+
+#include "belief/exact.h"
+#include "core/parallel.h"
+#include "core/status.h"
+
+enum { MAX_SENSORS = 1 << 16, MAX_REFINEMENTS = 32 };
+
+static migrad_status check_options(migrad_belief_options *options, migrad_error *error)
+{
+    if (!options->sensors && !options->failure)
+        return REFUSE(error, "a belief needs a sensor, a failure model, or both");
+    if (options->kind != MIGRAD_EXACT)
+        return REFUSE(error, "kind %d is not a migrad_belief_kind", (int)options->kind);
+    if (options->sensor_count > MAX_SENSORS || options->refine_count > MAX_REFINEMENTS)
+        return FAIL(error, MIGRAD_ERR_LIMIT, "the limits are %d sensors and %d refinements",
+                    MAX_SENSORS, MAX_REFINEMENTS);
+    if (options->refine_count && !options->refine)
+        return REFUSE(error, "refine_count is set, but refine is NULL");
+    options->sensor_count = options->sensors ? MAX(options->sensor_count, 1) : 0;
+    options->threads = (uint32_t)thread_count(options->threads);
+    return migrad_isa_resolve(&options->isa, error);
+}
+
+/* Checks the models, and points the options at copies of our own. */
+static migrad_status adopt_models(migrad_belief *belief, migrad_error *error)
+{
+    migrad_belief_options *options = &belief->options;
+    const size_t sensors = options->sensor_count;
+    belief->model_count = sensors + (options->failure != NULL);
+    migrad_model *copies;
+    TAKE(&belief->pool, belief->models, belief->model_count);
+    if (!TAKE(&belief->pool, copies, belief->model_count))
+        return NO_MEMORY(error, "the models");
+    for (size_t i = 0; i < belief->model_count; i++) {
+        const migrad_model *model = i < sensors ? nth_model(options->sensors, i) : options->failure;
+        const migrad_status status =
+            migrad_likelihood_init(&belief->models[i], model, belief->space, options->isa, error);
+        if (status != MIGRAD_OK)
+            return FAIL(error, status, "%s: %s", i < sensors ? "sensor" : "failure",
+                        error ? error->message : "");
+        copies[i] = belief->models[i].model;
+    }
+    options->sensors = sensors ? copies : NULL;
+    options->failure = options->failure ? &copies[sensors] : NULL;
+    belief->failure = options->failure ? &belief->models[sensors] : NULL;
+    return MIGRAD_OK;
+}
+
+static migrad_status set_up(migrad_belief *belief, migrad_error *error)
+{
+    migrad_belief_options *options = &belief->options;
+    TRY(check_options(options, error));
+    TRY(adopt_models(belief, error));
+    TRY(migrad_prior_init(&belief->prior, belief->space, options, &belief->pool, error));
+    options->centres = migrad_pool_copy(&belief->pool, options->centres, options->centre_count,
+                                        3 * sizeof(double));
+    options->refine = migrad_pool_copy(&belief->pool, options->refine, options->refine_count,
+                                       3 * sizeof(uint32_t));
+    if (belief->pool.failed || !RESERVE(belief->trials, 2 * MIN(options->reserve, 4096)))
+        return NO_MEMORY(error, "the belief");
+    belief->filter = &migrad_exact_filter;
+    TRY(belief->filter->create(belief, error));
+    options->map_prior = NULL;
+    return MIGRAD_OK;
+}
+
+migrad_status migrad_belief_create(const migrad_space *space, const migrad_belief_options *options,
+                                   migrad_belief **belief, migrad_error *error)
+{
+    if (!space || !options || !belief)
+        return REFUSE(error, "need a space, options and a place for the belief");
+    migrad_belief *made = calloc(1, sizeof *made);
+    if (!made)
+        return NO_MEMORY(error, "the belief");
+    made->space = space;
+    migrad_status status =
+        migrad_adopt(&made->options, sizeof made->options, options, "belief options", error);
+    if (status == MIGRAD_OK)
+        status = set_up(made, error);
+    if (status == MIGRAD_OK)
+        *belief = made;
+    else
+        migrad_belief_destroy(made);
+    return status;
+}
+
+void migrad_belief_destroy(migrad_belief *belief)
+{
+    if (!belief)
+        return;
+    if (belief->state)
+        belief->filter->destroy(belief);
+    migrad_tracker_free(&belief->tracker);
+    free(belief->trials.at);
+    migrad_pool_free(&belief->pool);
+    free(belief);
+}
+
+migrad_status migrad_belief_create_like(const migrad_belief *belief, migrad_belief **fresh,
+                                        migrad_error *error)
+{
+    return migrad_belief_create(belief->space, &belief->options, fresh, error);
+}
+
+void migrad_belief_archive(migrad_belief *belief, struct archive *archive)
+{
+    ARCHIVE(archive, belief->readings);
+    ARCHIVE(archive, belief->tracker.last_id);
+    ARCHIVE_LIST(archive, belief->tracker.reported);
+    belief->filter->archive(belief, archive);
+}
+
+migrad_status migrad_belief_copy(const migrad_belief *belief, migrad_belief **copy,
+                                 migrad_error *error)
+{
+    if (!belief || !copy)
+        return REFUSE(error, "need a belief and a place for its copy");
+    migrad_belief *made;
+    TRY(migrad_belief_create_like(belief, &made, error));
+    struct archive out = {0};
+    migrad_belief_archive((migrad_belief *)belief, &out);
+    struct archive in = {.reading = true, .next = out.written.at, .status = out.status};
+    in.end = in.next + out.written.count;
+    migrad_belief_archive(made, &in);
+    free(out.written.at);
+    if (in.status != MIGRAD_OK) {
+        migrad_belief_destroy(made);
+        return NO_MEMORY(error, "a copy of the belief");
+    }
+    *copy = made;
+    return MIGRAD_OK;
+}
+
+migrad_status migrad_belief_summarise(const migrad_belief *belief, migrad_belief_summary *summary,
+                                      migrad_error *error)
+{
+    if (!belief || !summary)
+        return REFUSE(error, "need a belief and a summary");
+    migrad_belief_summary ours;
+    TRY(migrad_adopt(&ours, sizeof ours, summary, "belief summary", error));
+    ours.readings = belief->readings;
+    belief->filter->summarise(belief, &ours);
+    migrad_deliver(summary, &ours, sizeof ours);
+    return MIGRAD_OK;
+}
+
+migrad_status migrad_belief_marginals(const migrad_belief *belief, double *marginals, size_t count,
+                                      migrad_error *error)
+{
+    migrad_belief_summary summary = {.size = sizeof summary};
+    TRY(migrad_belief_summarise(belief, &summary, error));
+    if (!marginals || count != summary.cell_count)
+        return REFUSE(error, "need room for %zu marginals", (size_t)summary.cell_count);
+    belief->filter->marginals(belief, marginals);
+    return MIGRAD_OK;
+}
+
+migrad_status migrad_belief_detect(migrad_belief *belief, const migrad_detection **detections,
+                                   size_t *count, migrad_error *error)
+{
+    if (!belief || !detections || !count)
+        return REFUSE(error, "need a belief, and places for the detections and their count");
+    belief->tracker.found.count = 0;
+    if (!belief->filter->detect(belief) || !migrad_tracker_report(&belief->tracker))
+        return NO_MEMORY(error, "the detections");
+    *detections = belief->tracker.reported.at;
+    *count = belief->tracker.reported.count;
+    return MIGRAD_OK;
+}

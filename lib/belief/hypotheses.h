@@ -1,0 +1,75 @@
+/* A belief as mutual information sees it: a weighted list of sets of points.
+ *
+ * Hypotheses come in blocks. Each is the union of the block's head set and one of BLOCK
+ * consecutive tail sets, so a vector of them costs one load and one product per robot. */
+#ifndef MIGRAD_BELIEF_HYPOTHESES_H
+#define MIGRAD_BELIEF_HYPOTHESES_H
+
+#include "likelihood/likelihood.h"
+
+enum { BLOCK = 8 };
+
+struct block {
+    uint32_t head, tail;
+};
+
+struct hypotheses {
+    const struct block *blocks;
+    size_t block_count;
+    const double *weight; // BLOCK per block
+    double total;         // of the weights
+    size_t set_room;      // the most sets that a table will ever need
+};
+
+/* For one robot and each set, the chance that none of its points triggers (eqs. 1 and 3).
+ * Plane 0 holds it, the next `axis_count` planes its gradient, and the rest its Hessian. */
+struct table {
+    double *planes;
+    size_t stride;
+    size_t order, axis_count, axes[AXES];
+};
+
+static inline size_t table_plane_count(const struct table *table)
+{
+    const size_t axes = table->axis_count;
+    return 1 + (table->order > 0 ? axes : 0) + (table->order > 1 ? axes * axes : 0);
+}
+
+static inline double *table_first(const struct table *table, size_t a)
+{
+    return table->planes + (1 + a) * table->stride;
+}
+
+static inline double *table_second(const struct table *table, size_t a, size_t b)
+{
+    return table_first(table, table->axis_count * (1 + a) + b);
+}
+
+/* Makes `count` sets from `set` on empty. */
+void migrad_table_clear(const struct table *table, size_t set, size_t count);
+
+/* Gives `count` sets from `set` on one point each. */
+migrad_status migrad_table_points(const struct table *table, size_t set,
+                                  const struct likelihood *model, const migrad_pose *pose,
+                                  const double *points, size_t count, migrad_error *error);
+
+/* Makes `set` the union of `left`, which may be `set` itself, and `right`: the product rule. */
+static inline void table_join(const struct table *table, size_t set, size_t left, size_t right)
+{
+    double *quiet = table->planes;
+    for (size_t a = 0; table->order > 1 && a < table->axis_count; a++) {
+        for (size_t b = 0; b < table->axis_count; b++) {
+            const double *by_a = table_first(table, a), *by_b = table_first(table, b);
+            double *both = table_second(table, a, b);
+            both[set] = both[left] * quiet[right] + quiet[left] * both[right] +
+                        by_a[left] * by_b[right] + by_b[left] * by_a[right];
+        }
+    }
+    for (size_t a = 0; table->order > 0 && a < table->axis_count; a++) {
+        double *by_a = table_first(table, a);
+        by_a[set] = by_a[left] * quiet[right] + quiet[left] * by_a[right];
+    }
+    quiet[set] = quiet[left] * quiet[right];
+}
+
+#endif

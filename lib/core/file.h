@@ -1,0 +1,10 @@
+#ifndef MIGRAD_CORE_FILE_H
+#define MIGRAD_CORE_FILE_H
+
+#include <migrad/core.h>
+
+/* Reads a whole file, and adds a terminating zero. The caller frees `*bytes`. */
+migrad_status migrad_file_read(const char *path, size_t limit, char **bytes, size_t *size,
+                               migrad_error *error);
+
+#endif

@@ -1,0 +1,57 @@
+/* Counter-based random streams: a stream's numbers depend on its name, never on a thread. */
+#ifndef MIGRAD_CORE_RANDOM_H
+#define MIGRAD_CORE_RANDOM_H
+
+#include <Random123/philox.h>
+#include <math.h>
+#include <stdint.h>
+
+/* Each use of a seed has its own streams. */
+enum random_use { RANDOM_TRUTH, RANDOM_SENSING, RANDOM_TRIALS, RANDOM_TESTS };
+
+struct random {
+    philox4x64_key_t key;
+    philox4x64_ctr_t counter, block;
+    unsigned left;
+};
+
+static inline struct random random_stream(uint64_t seed, enum random_use use, uint64_t who,
+                                          uint64_t when)
+{
+    return (struct random){.key = {{seed, use}}, .counter = {{0, who, when, 0}}};
+}
+
+static inline uint64_t random_bits(struct random *random)
+{
+    if (!random->left) {
+        random->counter.v[0]++;
+        random->block = philox4x64_R(7, random->counter, random->key);
+        random->left = 4;
+    }
+    return random->block.v[--random->left];
+}
+
+/* In (0, 1). */
+static inline double random_uniform(struct random *random)
+{
+    return ((double)(int64_t)(random_bits(random) >> 12) + 0.5) * 0x1p-52;
+}
+
+static inline size_t random_below(struct random *random, size_t count)
+{
+    return (size_t)(random_uniform(random) * (double)count);
+}
+
+static inline double random_normal(struct random *random)
+{
+    const double radius = sqrt(-2 * log(random_uniform(random)));
+    return radius * cos(2 * M_PI * random_uniform(random));
+}
+
+/* Scatters the bits of a key, for hashing. */
+static inline uint64_t scramble(uint64_t key)
+{
+    return philox2x64_R(6, (philox2x64_ctr_t){{key, 0}}, (philox2x64_key_t){{0}}).v[0];
+}
+
+#endif

@@ -1,0 +1,70 @@
+#include "core/status.h"
+
+#include "core/scalar.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { LARGEST_STRUCT = 4096 };
+
+const char *migrad_version(void)
+{
+    return MIGRAD_VERSION;
+}
+
+void migrad_explain(migrad_error *error, const char *format, ...)
+{
+    if (!error)
+        return;
+    // formatted apart, so that a message can wrap the previous one
+    migrad_error text;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text.message, sizeof text.message, format, arguments);
+    va_end(arguments);
+    *error = text;
+}
+
+migrad_status migrad_adopt(void *ours, size_t size, const void *theirs, const char *name,
+                           migrad_error *error)
+{
+    memset(ours, 0, size);
+    if (!theirs)
+        return MIGRAD_OK;
+    uint64_t given;
+    memcpy(&given, theirs, sizeof given);
+    if (given < sizeof given || given > LARGEST_STRUCT || given % sizeof given)
+        return REFUSE(error, "%s: set `size` to the sizeof the struct", name);
+    for (size_t byte = size; byte < given; byte++) {
+        if (((const char *)theirs)[byte])
+            return REFUSE(error, "%s: a field is set that libmigrad " MIGRAD_VERSION " lacks",
+                          name);
+    }
+    memcpy(ours, theirs, MIN(size, given));
+    given = size;
+    memcpy(ours, &given, sizeof given);
+    return MIGRAD_OK;
+}
+
+void migrad_deliver(void *theirs, const void *ours, size_t size)
+{
+    uint64_t given;
+    memcpy(&given, theirs, sizeof given);
+    memcpy((char *)theirs + sizeof given, (const char *)ours + sizeof given,
+           MIN(size, given) - sizeof given);
+}
+
+migrad_status migrad_check_probability(double value, const char *name, migrad_error *error)
+{
+    if (!(value >= 0 && value <= 1))
+        return REFUSE(error, "%s is %g, outside [0, 1]", name, value);
+    return MIGRAD_OK;
+}
+
+migrad_status migrad_check_amount(double value, const char *name, migrad_error *error)
+{
+    if (!(value >= 0 && isfinite(value)))
+        return REFUSE(error, "%s is %g; it must be finite and not negative", name, value);
+    return MIGRAD_OK;
+}

@@ -1,0 +1,33 @@
+/* Reporting failures, and checking what callers pass in. */
+#ifndef MIGRAD_CORE_STATUS_H
+#define MIGRAD_CORE_STATUS_H
+
+#include <migrad/core.h>
+
+__attribute__((format(printf, 2, 3))) void migrad_explain(migrad_error *error, const char *format,
+                                                          ...);
+
+/* Macros, so that the compiler and the analyser see which status comes back. */
+#define FAIL(error, status, ...) (migrad_explain(error, __VA_ARGS__), status)
+#define REFUSE(error, ...) FAIL(error, MIGRAD_ERR_ARGUMENT, __VA_ARGS__)
+#define NO_MEMORY(error, what) FAIL(error, MIGRAD_ERR_MEMORY, "not enough memory for %s", what)
+#define TRY(call) \
+    do { \
+        const migrad_status tried = (call); \
+        if (tried != MIGRAD_OK) \
+            return tried; \
+    } while (0)
+
+/* Copies a caller's size-first struct, older or newer than ours, into `ours`. NULL is all zeros. */
+migrad_status migrad_adopt(void *ours, size_t size, const void *theirs, const char *name,
+                           migrad_error *error);
+
+/* Copies `ours` to a caller's size-first struct, as far as both reach. */
+void migrad_deliver(void *theirs, const void *ours, size_t size);
+
+migrad_status migrad_check_probability(double value, const char *name, migrad_error *error);
+
+/* Finite and not negative. */
+migrad_status migrad_check_amount(double value, const char *name, migrad_error *error);
+
+#endif

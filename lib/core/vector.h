@@ -1,0 +1,15 @@
+/* Elementary functions over arrays, in place. */
+#ifndef MIGRAD_CORE_VECTOR_H
+#define MIGRAD_CORE_VECTOR_H
+
+#include "core/dispatch.h"
+
+struct vector_math {
+    void (*exp)(double *values, size_t count);
+    void (*log)(double *values, size_t count);
+    void (*log1p)(double *values, size_t count);
+};
+
+SIMD_DECLARE(const struct vector_math, migrad_vector_math);
+
+#endif

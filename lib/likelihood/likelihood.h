@@ -1,0 +1,48 @@
+/* A checked model, ready to evaluate. */
+#ifndef MIGRAD_LIKELIHOOD_LIKELIHOOD_H
+#define MIGRAD_LIKELIHOOD_LIKELIHOOD_H
+
+#include "core/vector.h"
+#include "space/space.h"
+
+#include <math.h>
+#include <migrad/likelihood.h>
+
+enum { AXES = MIGRAD_AXES, AXES_SQUARED = AXES * AXES };
+
+struct likelihood {
+    migrad_model model; // with its defaults filled in
+    const migrad_space *space;
+    const struct vector_math *math;
+    bool directional; // whether the heading matters
+    double reach;     // beyond this, the shape is below 1e-3 of its peak
+};
+
+/* A caller's structs may be shorter or longer than ours. */
+static inline const migrad_model *nth_model(const migrad_model *models, size_t n)
+{
+    return (const void *)((const char *)models + n * models->size);
+}
+
+/* `isa` is resolved. */
+migrad_status migrad_likelihood_init(struct likelihood *likelihood, const migrad_model *model,
+                                     const migrad_space *space, migrad_isa isa,
+                                     migrad_error *error);
+
+/* As migrad_model_evaluate(); `hessian` needs `gradient`. Only a callback can make it fail. */
+migrad_status migrad_likelihood_evaluate(const struct likelihood *likelihood,
+                                         const migrad_pose *pose, const double *points,
+                                         size_t count, double *chance, double *gradient,
+                                         double *hessian, migrad_error *error);
+
+/* Turns each chance k into exposure · log(1 − k), the log of the chance of no trigger. */
+void migrad_likelihood_log_quiet(const struct likelihood *likelihood, double exposure,
+                                 double *chance, size_t count);
+
+/* A chance per period, as a chance over `exposure` periods. */
+static inline double chance_over(double chance, double exposure)
+{
+    return exposure == 1 ? chance : -expm1(exposure * log1p(-chance));
+}
+
+#endif

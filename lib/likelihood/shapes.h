@@ -1,0 +1,17 @@
+/* The shapes, without floor and miss, for at most BATCH points. Derivatives arrive zeroed. */
+#ifndef MIGRAD_LIKELIHOOD_SHAPES_H
+#define MIGRAD_LIKELIHOOD_SHAPES_H
+
+#include "likelihood/likelihood.h"
+
+enum { BATCH = 128 };
+
+void migrad_shape_radial(const struct likelihood *likelihood, const migrad_pose *pose,
+                         const double *points, size_t count, double *shape, double *gradient,
+                         double *hessian);
+
+migrad_status migrad_shape_custom(const struct likelihood *likelihood, const migrad_pose *pose,
+                                  const double *points, size_t count, double *shape,
+                                  double *gradient, double *hessian, migrad_error *error);
+
+#endif

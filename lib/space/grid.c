@@ -1,0 +1,26 @@
+#include "space/grid.h"
+
+#include "core/status.h"
+
+migrad_status migrad_grid_init(struct grid *grid, const migrad_space *space,
+                               const uint32_t cells[3], migrad_error *error)
+{
+    if (!cells[0] || !cells[1])
+        return REFUSE(error, "a grid needs at least one cell along x and along y");
+    if (space->dimensions == 2 && cells[2] > 1)
+        return REFUSE(error, "the grid has %u layers, but the area is flat", cells[2]);
+    const double count = (double)cells[0] * cells[1] * MAX(cells[2], 1);
+    if (count > MAX_CELLS)
+        return FAIL(error, MIGRAD_ERR_LIMIT, "a grid of %.0f cells is past the limit of %d", count,
+                    MAX_CELLS);
+    *grid = (struct grid){.dimensions = cells[2] ? space->dimensions : 2, .count = (size_t)count};
+    for (int axis = 0; axis < 3; axis++) {
+        grid->cells[axis] = MAX(cells[axis], 1);
+        grid->min[axis] = space->min[axis];
+        if (axis < grid->dimensions) {
+            grid->side[axis] = (space->max[axis] - space->min[axis]) / cells[axis];
+            grid->per_side[axis] = 1 / grid->side[axis];
+        }
+    }
+    return MIGRAD_OK;
+}

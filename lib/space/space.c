@@ -1,0 +1,75 @@
+#include "space/space.h"
+
+#include "core/scalar.h"
+#include "core/status.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Squares of lengths must stay finite. */
+static const double LONGEST = 1e100;
+
+static migrad_status check_box(const migrad_space_options *box, migrad_error *error)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        const double min = box->min[axis], max = box->max[axis];
+        if (!(fabs(min) < LONGEST && fabs(max) < LONGEST &&
+              (min < max || (axis == 2 && min == max))))
+            return REFUSE(error,
+                          "the area runs from %g to %g along %c; min must be finite and below max",
+                          min, max, "xyz"[axis]);
+    }
+    return MIGRAD_OK;
+}
+
+migrad_status migrad_space_create(const migrad_space_options *options, migrad_space **space,
+                                  migrad_error *error)
+{
+    if (!options || !space)
+        return REFUSE(error, "need options and a place for the space");
+    migrad_space_options box;
+    TRY(migrad_adopt(&box, sizeof box, options, "space options", error));
+    TRY(check_box(&box, error));
+    migrad_space *made = calloc(1, sizeof *made);
+    if (!made)
+        return NO_MEMORY(error, "the space");
+    memcpy(made->min, box.min, sizeof made->min);
+    memcpy(made->max, box.max, sizeof made->max);
+    made->dimensions = box.min[2] < box.max[2] ? 3 : 2;
+    *space = made;
+    return MIGRAD_OK;
+}
+
+void migrad_space_destroy(migrad_space *space)
+{
+    free(space);
+}
+
+void migrad_space_bounds(const migrad_space *space, double min[3], double max[3])
+{
+    memcpy(min, space->min, sizeof space->min);
+    memcpy(max, space->max, sizeof space->max);
+}
+
+migrad_status migrad_pose_check(const migrad_pose *pose, migrad_error *error)
+{
+    const double *at = pose->position;
+    if (!(fabs(at[0]) + fabs(at[1]) + fabs(at[2]) < LONGEST))
+        return REFUSE(error, "the position (%g, %g, %g) is not finite", at[0], at[1], at[2]);
+    if (!isfinite(pose->heading + pose->pitch + pose->roll))
+        return REFUSE(error, "the heading, pitch or roll is not finite");
+    return migrad_check_amount(pose->position_error, "position_error", error);
+}
+
+void migrad_space_clamp(const migrad_space *space, double position[3])
+{
+    for (int axis = 0; axis < (space->dimensions == 3 ? 3 : 2); axis++)
+        position[axis] = clamp(position[axis], space->min[axis], space->max[axis]);
+}
+
+double migrad_space_excess(const migrad_space *space, const double position[3])
+{
+    double inside[3] = {position[0], position[1], position[2]};
+    migrad_space_clamp(space, inside);
+    return distance(inside, position);
+}
