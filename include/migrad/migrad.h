@@ -1,0 +1,14 @@
+/** @file
+ * The whole of libmigrad.
+ */
+#ifndef MIGRAD_H
+#define MIGRAD_H
+
+#include <migrad/belief.h>
+#include <migrad/core.h>
+#include <migrad/information.h>
+#include <migrad/likelihood.h>
+#include <migrad/search.h>
+#include <migrad/space.h>
+
+#endif

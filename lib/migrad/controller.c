@@ -1,0 +1,94 @@
+#include "migrad/controller.h"
+
+#include "core/status.h"
+
+static const double EPSILON = 1e-10; // of eq. 15
+
+migrad_status migrad_controller_create(const migrad_controller_options *options,
+                                       migrad_controller **controller, migrad_error *error)
+{
+    migrad_controller_options own;
+    TRY(migrad_adopt(&own, sizeof own, options, "controller options", error));
+    TRY(migrad_check_amount(own.step, "the step", error));
+    if (!controller || (unsigned)own.objective > MIGRAD_READINGS)
+        return REFUSE(error, "need a known objective and a place for the controller");
+    migrad_controller *made = calloc(1, sizeof *made);
+    if (!made)
+        return NO_MEMORY(error, "the controller");
+    made->options = own;
+    made->team.threads = thread_count(own.threads);
+    *controller = made;
+    return MIGRAD_OK;
+}
+
+void migrad_controller_destroy(migrad_controller *controller)
+{
+    if (!controller)
+        return;
+    migrad_team_free(&controller->team);
+    free(controller->gradient.at);
+    free(controller);
+}
+
+migrad_status migrad_controller_evaluate(migrad_controller *controller, const migrad_belief *events,
+                                         const migrad_belief *hazards, const migrad_robot *robots,
+                                         size_t count, migrad_information *information,
+                                         migrad_error *error)
+{
+    if (!controller || !information)
+        return REFUSE(error, "need a controller and a place for the result");
+    migrad_information result;
+    TRY(migrad_adopt(&result, sizeof result, information, "information", error));
+    TRY(migrad_team_check(events, hazards, robots, count, error));
+    struct team *team = &controller->team;
+    team->events = events;
+    team->hazards = hazards;
+    team->robot_count = count;
+    TRY(migrad_team_evaluate(team, controller->options.objective, robots, &result, error));
+    migrad_deliver(information, &result, sizeof result);
+    return MIGRAD_OK;
+}
+
+/* Eq. 15. A turn counts as the arc that it sweeps at the sensor's range. */
+static migrad_pose climb(const migrad_space *space, migrad_pose pose, const double gradient[AXES],
+                         double stride, double range)
+{
+    double norm = square(gradient[MIGRAD_HEADING] / range);
+    for (int axis = 0; axis < space->dimensions; axis++)
+        norm += square(gradient[axis]);
+    const double gain = stride / (sqrt(norm) + EPSILON);
+    for (int axis = 0; axis < space->dimensions; axis++)
+        pose.position[axis] += gain * gradient[axis];
+    pose.heading += gain * gradient[MIGRAD_HEADING] / square(range);
+    migrad_space_clamp(space, pose.position);
+    return pose;
+}
+
+migrad_status migrad_controller_step(migrad_controller *controller, const migrad_belief *events,
+                                     const migrad_belief *hazards, const migrad_robot *robots,
+                                     size_t count, migrad_pose *next,
+                                     migrad_information *information, migrad_error *error)
+{
+    if (!controller || (count && !next))
+        return REFUSE(error, "need a controller and room for the next poses");
+    migrad_information result;
+    TRY(migrad_adopt(&result, sizeof result, information, "information", error));
+    if (!RESERVE(controller->gradient, MIN(count, MAX_ROBOTS) * AXES))
+        return NO_MEMORY(error, "the gradient");
+    double *const theirs = result.gradient, *const gradient =
+                                                theirs ? theirs : controller->gradient.at;
+    result.size = sizeof result;
+    result.gradient = gradient;
+    TRY(migrad_controller_evaluate(controller, events, hazards, robots, count, &result, error));
+    for (size_t i = 0; i < count; i++) {
+        const struct likelihood *sensor = &events->models[robots[i].sensor];
+        next[i] = robots[i].pose;
+        if (robots[i].state == MIGRAD_ROBOT_READY)
+            next[i] = climb(events->space, next[i], gradient + AXES * i,
+                            controller_stride(controller, sensor), sensor->model.range);
+    }
+    result.gradient = theirs;
+    if (information)
+        migrad_deliver(information, &result, sizeof result);
+    return MIGRAD_OK;
+}

@@ -1,0 +1,57 @@
+/* A team's information: each robot's tables, then the kernel on groups of robots. */
+#ifndef MIGRAD_MIGRAD_TEAM_H
+#define MIGRAD_MIGRAD_TEAM_H
+
+#include "belief/belief.h"
+#include "migrad/kernel.h"
+
+#include <migrad/information.h>
+
+enum { MAX_ROBOTS = 1 << 14 };
+
+/* A robot that has not failed. */
+struct member {
+    const migrad_robot *robot;
+    size_t index;         // in the caller's array
+    size_t cluster, next; // the first member that it is evaluated with, and the next one
+    size_t cluster_size;  // of the cluster that it is first in
+    double value;         // its share of the information
+    bool approximate;
+    migrad_status status;
+};
+
+struct team {
+    // the question
+    const migrad_belief *events, *hazards; // the same if linked; hazards may be NULL
+    enum method method;
+    size_t threads, robot_count;
+    struct table layout;
+    double *gradient, *hessian;
+
+    LIST(struct member) members;
+    size_t group_limit;
+    struct pool pool;
+    char *memory;
+    size_t memory_size, worker_size;
+    struct side sides[2]; // planes[0] is where the first member's table starts
+};
+
+migrad_status migrad_team_check(const migrad_belief *events, const migrad_belief *hazards,
+                                const migrad_robot *robots, size_t count, migrad_error *error);
+
+/* `team` starts zeroed, and keeps its memory from call to call. */
+migrad_status migrad_team_evaluate(struct team *team, migrad_objective objective,
+                                   const migrad_robot *robots, migrad_information *result,
+                                   migrad_error *error);
+
+void migrad_team_free(struct team *team);
+
+/* Sets each member's `cluster`, `next` and `cluster_size`. Members of different clusters are
+ * independent. */
+void migrad_team_cluster(struct team *team, double independent_beyond);
+
+/* Writes `member` and then its nearest teammates, up to `most` in all, and returns how many. */
+size_t migrad_team_nearest(const struct team *team, size_t member, size_t most,
+                           size_t nearest[MAX_GROUP]);
+
+#endif

@@ -1,0 +1,135 @@
+/* Where a world's robots, events and hazards start. */
+#include "core/random.h"
+#include "core/status.h"
+#include "search/world.h"
+
+#include <string.h>
+
+enum { MAX_DRAWS = 100000 };
+
+static migrad_status check_inside(const migrad_space *space, const double at[3], const char *what,
+                                  migrad_error *error)
+{
+    if (!isfinite(at[0] + at[1] + at[2]) || migrad_space_excess(space, at) > 0)
+        return REFUSE(error, "%s at (%.10g, %.10g, %.10g) is outside the area", what, at[0], at[1],
+                      at[2]);
+    return MIGRAD_OK;
+}
+
+/* A sunflower round the base: robots on one spot would have one gradient, and never part. */
+static void place_near(const migrad_world *world, size_t robot, double at[3])
+{
+    const double spacing =
+        controller_stride(world->mission->controller, world->mission->events->models);
+    const double radius = spacing * sqrt((double)robot), angle = 2.399963229728653 * (double)robot;
+    memcpy(at, world->options.base, 3 * sizeof *at);
+    at[0] += radius * cos(angle);
+    at[1] += radius * sin(angle);
+    migrad_space_clamp(world->mission->space, at);
+}
+
+/* A lattice with even gaps for any count: steady steps along x, irrational ones across. */
+static void place_apart(const migrad_world *world, size_t robot, double at[3])
+{
+    const migrad_space *space = world->mission->space;
+    const double strides[3] = {1 / (double)world->options.robot_count, 0.6180339887498949,
+                               0.4142135623730951};
+    for (int axis = 0; axis < 3; axis++) {
+        const double share = fmod((axis ? 0.5 : strides[0] / 2) + (double)robot * strides[axis], 1);
+        at[axis] = space->min[axis] + share * (space->max[axis] - space->min[axis]);
+    }
+}
+
+static migrad_status place_robots(migrad_world *world, migrad_error *error)
+{
+    const migrad_world_options *options = &world->options;
+    const migrad_space *space = world->mission->space;
+    if (options->base)
+        TRY(check_inside(space, options->base, "the base", error));
+    for (size_t i = 0; i < options->robot_count; i++) {
+        migrad_robot *robot = &world->robots[i];
+        robot->id = (uint32_t)i;
+        robot->sensor = world->mission->events->options.sensor_count > 1 ? i : 0;
+        if (options->starts)
+            robot->pose = options->starts[i];
+        else
+            (options->base ? place_near : place_apart)(world, i, robot->pose.position);
+        robot->pose.position_error = options->position_error;
+        TRY(migrad_pose_check(&robot->pose, error));
+        TRY(check_inside(space, robot->pose.position, "a robot's start", error));
+        world->homes[i] = robot->pose;
+        if (options->base)
+            memcpy(world->homes[i].position, options->base, sizeof robot->pose.position);
+    }
+    return MIGRAD_OK;
+}
+
+static bool is_clear(const migrad_world *world, const double at[3], double clearance)
+{
+    for (size_t i = 0; clearance > 0 && i < world->options.robot_count; i++) {
+        if (MIN(distance(at, world->robots[i].pose.position),
+                distance(at, world->homes[i].position)) < clearance)
+            return false;
+    }
+    return true;
+}
+
+static migrad_status draw(const migrad_world *world, const migrad_belief *belief, double clearance,
+                          struct random *random, struct points *points, migrad_error *error)
+{
+    const struct prior *prior = &belief->prior;
+    double heaviest = prior->weights ? 0 : prior->scale;
+    for (size_t cell = 0; prior->weights && cell < prior->grid.count; cell++)
+        heaviest = MAX(heaviest, prior_mass(prior, cell));
+    for (size_t point = 0, draws = 0; point < points->count; draws++) {
+        if (draws > MAX_DRAWS + 100 * prior->grid.count)
+            return REFUSE(error,
+                          "the prior and a clearance of %g leave no place for the true points",
+                          clearance);
+        const size_t cell = random_below(random, prior->grid.count);
+        double *at = points->at + 3 * point;
+        grid_centre(&prior->grid, cell, at);
+        for (int axis = 0; axis < 3; axis++)
+            at[axis] += (random_uniform(random) - 0.5) * prior->grid.side[axis];
+        if (belief->options.centres)
+            memcpy(at, belief->options.centres + 3 * cell, 3 * sizeof *at);
+        if (random_uniform(random) * heaviest < prior_mass(prior, cell) &&
+            is_clear(world, at, clearance)) {
+            point++;
+            draws = 0;
+        }
+    }
+    return MIGRAD_OK;
+}
+
+static migrad_status place_points(migrad_world *world, bool hazards, migrad_error *error)
+{
+    const migrad_world_options *options = &world->options;
+    const migrad_belief *belief = hazards ? world->mission->hazards : world->mission->events;
+    const double *given = hazards ? options->hazards : options->events;
+    struct points *points = hazards ? &world->hazards : &world->events;
+    if (!points->count)
+        return MIGRAD_OK;
+    if (!belief)
+        return REFUSE(error, "the world has hazards, but the mission has no failure model");
+    if (!given) {
+        struct random random = random_stream(options->seed, RANDOM_TRUTH, hazards, 0);
+        return draw(world, belief, belief->failure ? options->clearance : 0, &random, points,
+                    error);
+    }
+    memcpy(points->at, given, 3 * points->count * sizeof *given);
+    for (size_t i = 0; i < points->count; i++)
+        TRY(check_inside(belief->space, given + 3 * i, hazards ? "a true hazard" : "a true event",
+                         error));
+    return MIGRAD_OK;
+}
+
+migrad_status migrad_world_populate(migrad_world *world, migrad_error *error)
+{
+    TRY(place_robots(world, error));
+    TRY(place_points(world, false, error));
+    if (world->mission->hazards != world->mission->events)
+        return place_points(world, true, error);
+    world->hazards = world->events;
+    return MIGRAD_OK;
+}
