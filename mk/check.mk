@@ -1,0 +1,69 @@
+# Tests, benchmarks, lint and docs.
+
+.PHONY: check check-corpus check-sanitizers check-examples bench lint format docs
+
+CORPUS ?= ../shared
+PYTHON ?= python3
+# Runs each test program, as an emulator does.
+RUN ?=
+
+# Each module's suite links only that module and those that it may include.
+USES_core := core
+USES_space := $(USES_core) space
+USES_likelihood := $(USES_space) likelihood
+USES_belief := $(USES_likelihood) belief
+USES_migrad := $(USES_belief) migrad
+USES_search := $(USES_migrad) search
+USES_tool := core
+USES_corpus := core
+LIB_SUITES := core space likelihood belief migrad search
+SUPPORT := $(call objects_of,tests/support/test.c tests/support/literal.c)
+
+$(BUILD)/obj/tests/%.o: tests/%.c | $(DEPS)
+	$(call say,CC) $(COMPILE) -Wno-conversion -Wno-pedantic -Ilib -Itests -c $< -o $@
+
+define suite
+$(BUILD)/tests/$1: $(call objects_of,$(wildcard tests/$1/*.c)) $(SUPPORT) $(call module_objects,$(USES_$1))
+	$$(call say,LD) $$(LINK) $$(filter %.o,$$^) $$(call libs_of,check) $$(LIBS_$1) $$(LIB_LIBS) -o $$@
+.PHONY: check-$1
+check-$1: $(BUILD)/tests/$1
+	@MIGRAD=$(BUILD)/migrad CORPUS=$(CORPUS) $(RUN) $$<
+endef
+$(foreach name,$(LIB_SUITES) tool corpus,$(eval $(call suite,$(name))))
+
+LIBS_tool := -ljansson
+LIBS_corpus := -ljansson
+$(BUILD)/tests/tool $(BUILD)/tests/corpus: $(call objects_of,tests/support/tool.c) | tool
+
+check: $(LIB_SUITES:%=check-%) check-tool check-examples ## Run the tests
+check-corpus: ## Run those that need other people's files, in CORPUS
+
+check-examples: examples
+	@for example in $(EXAMPLES); do $$example >/dev/null || exit 1; done
+
+check-sanitizers: $(DEPS) ## Run the tests under ASan and UBSan
+	$(MAKE) check BUILD=$(BUILD)/variant/asan \
+		CFLAGS='-O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all'
+
+$(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(call objects_of,tests/support/literal.c) $(BUILD)/libmigrad.a
+	$(call say,LD) $(LINK) $^ $(LIB_LIBS) -o $@
+
+bench: tool $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/bench/*.c)) ## Measure speed and quality; ONLY='a b' picks sections
+	@BUILD=$(BUILD) CORPUS=$(CORPUS) $(PYTHON) -B tests/bench/bench.py $(ONLY)
+
+CODE = $(shell find include lib src tests examples -name '*.[ch]')
+
+$(BUILD)/lint/%: % $(filter %.h,$(CODE)) $(wildcard .clang-tidy */.clang-tidy) | $(DEPS)
+	$(call say,TIDY) clang-tidy --quiet $< -- -std=c11 -D_GNU_SOURCE -Iinclude -Ilib -Itests -fopenmp \
+		$(call flags_of,$(TOOL_PACKAGES) $(PICTURE_PACKAGES)) >$@.log 2>&1 && touch $@ || { cat $@.log; false; }
+
+lint: $(patsubst %,$(BUILD)/lint/%,$(filter %.c,$(CODE))) ## Run clang-format, clang-tidy and the compiler with warnings as errors
+	@clang-format --dry-run --Werror $(CODE)
+	$(MAKE) all BUILD=$(BUILD)/variant/strict WERROR=-Werror
+
+format: ## Format the code
+	@clang-format -i $(CODE)
+
+docs: | $(DEPS) ## Build the manual, with Doxygen
+	@mkdir -p $(BUILD) && VERSION=$(VERSION) BUILD=$(BUILD) doxygen docs/Doxyfile
+	@echo 'The manual is in $(BUILD)/html/index.html'

@@ -1,0 +1,28 @@
+# Debian packages. Only those that are missing are installed.
+
+.PHONY: deps deps-ci
+
+PACKAGES := gcc libc6-dev pkg-config libsleef-dev librandom123-dev libyaml-dev libjansson-dev \
+	libcsv-dev libcairo2-dev fonts-dejavu-core check
+CI_PACKAGES := clang-format clang-tidy libomp-dev doxygen
+
+# When they are asked for, nothing is built until they are there.
+DEPS := $(filter deps deps-ci,$(MAKECMDGOALS))
+
+define install_missing
+@missing=$$(for package in $1; do \
+	dpkg-query -W -f '$${Status}\n' $$package 2>/dev/null | grep -q 'ok installed' || echo $$package; \
+done); \
+if [ -n "$$missing" ]; then \
+	echo Installing $$missing; \
+	sudo=$$([ $$(id -u) = 0 ] || echo sudo); \
+	$$sudo apt-get update -qq && \
+	$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $$missing; \
+fi
+endef
+
+deps: ## Install the Debian packages that building and testing need
+	$(call install_missing,$(PACKAGES))
+
+deps-ci: deps ## Install those that lint, docs and the other checks of .ci/run need too
+	$(call install_missing,$(CI_PACKAGES))

@@ -1,0 +1,8 @@
+/* Each takes its own name as argv[0], and quits if it fails. */
+#ifndef MIGRAD_COMMANDS_H
+#define MIGRAD_COMMANDS_H
+
+void simulate(int argc, char **argv);
+void replay(int argc, char **argv);
+
+#endif

@@ -1,0 +1,30 @@
+#include "commands.h"
+#include "tool.h"
+
+#include <errno.h>
+
+static const char HELP[] =
+    "Usage: migrad COMMAND ...\n\n"
+    "  simulate SCENARIO           run a search in a simulated world\n"
+    "  replay SCENARIO [LOG]       filter a log, and say where the team should go\n"
+    "\nEach command takes --help. 'migrad --version' prints the version.\n";
+
+int main(int argc, char **argv)
+{
+    const char *command = argc > 1 ? argv[1] : "";
+    if (!strcmp(command, "simulate"))
+        simulate(argc - 1, argv + 1);
+    else if (!strcmp(command, "replay"))
+        replay(argc - 1, argv + 1);
+    else if (!strcmp(command, "--version"))
+        printf("migrad %s\n", migrad_version());
+    else if (!strcmp(argv[argc - 1], "--help") || !strcmp(command, "-h"))
+        fputs(HELP, stdout);
+    else if (*command)
+        quit(BAD_USAGE, "'%s' is not a command", command);
+    else
+        quit(BAD_USAGE, "no command given");
+    if (fflush(stdout) || ferror(stdout))
+        quit(BAD_INPUT, "cannot write the output: %s", strerror(errno));
+    return 0;
+}

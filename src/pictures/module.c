@@ -1,0 +1,3 @@
+#include "pictures.h"
+
+__attribute__((visibility("default"))) const struct pictures migrad_pictures = {plot_figure};

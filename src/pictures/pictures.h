@@ -1,0 +1,53 @@
+/* Plots and images. They live in a module that is loaded on first use, since loading their
+ * libraries takes longer than most commands do. */
+#ifndef MIGRAD_PICTURES_H
+#define MIGRAD_PICTURES_H
+
+#include <migrad/belief.h>
+
+/* Rows run from the bottom up. */
+struct raster {
+    size_t width, height;
+    double *values;
+};
+
+struct mark {
+    double x, y;
+    size_t step;
+    uint32_t robot;
+    bool failed;
+};
+
+enum series { EVENT_UNCERTAINTY, HAZARD_UNCERTAINTY, INFORMATION, SERIES };
+
+struct sample {
+    double step, values[SERIES]; // NaN where there is none
+};
+
+struct panel {
+    struct raster map;
+    const double *truth;
+    size_t truth_count;
+};
+
+struct figure {
+    double min[2], max[2];
+    struct panel events, hazards;
+    struct mark *marks;
+    size_t mark_count;
+    struct sample *samples;
+    size_t sample_count;
+};
+
+/* Each returns NULL, or the cause of its failure. */
+struct pictures {
+    const char *(*plot)(FILE *stream, const char *format, struct figure const *figure);
+};
+
+/* In the tool: quits if the module cannot be loaded. */
+const struct pictures *pictures(void);
+
+/* In the module. */
+const char *plot_figure(FILE *stream, const char *format, const struct figure *figure);
+
+#endif

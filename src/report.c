@@ -1,0 +1,170 @@
+#include "report.h"
+
+enum { MAX_MARGINALS = 65536, TIMED_RUNS = 7, MAX_LISTED = 12 };
+
+double *get_marginals(const migrad_belief *belief, migrad_belief_summary *summary)
+{
+    *summary = (migrad_belief_summary){.size = sizeof *summary};
+    MUST(migrad_belief_summarise(belief, summary, &failure));
+    double *marginals = resize(NULL, summary->cell_count, sizeof *marginals);
+    MUST(migrad_belief_marginals(belief, marginals, summary->cell_count, &failure));
+    return marginals;
+}
+
+migrad_controller *start_controller(const struct scenario *scenario)
+{
+    const migrad_controller_options options = {sizeof options, scenario->mission.objective,
+                                               (uint32_t)scenario->mission.threads, 0};
+    migrad_controller *controller;
+    MUST(migrad_controller_create(&options, &controller, &failure));
+    return controller;
+}
+
+static json_t *report_belief(const struct scenario *scenario, migrad_belief *belief)
+{
+    if (!belief)
+        return NULL;
+    json_t *report = json_object(), *cells = json_array(), *list = json_array();
+    migrad_belief_summary summary = {.size = sizeof summary};
+    MUST(migrad_belief_summarise(belief, &summary, &failure));
+    if (summary.cell_count <= MAX_MARGINALS) {
+        double *marginals = get_marginals(belief, &summary);
+        put(report, "marginals", number_list(marginals, summary.cell_count));
+        free(marginals);
+    }
+    for (int axis = 0; axis < 3 && summary.cells[axis]; axis++)
+        json_array_append_new(cells, json_integer((json_int_t)summary.cells[axis]));
+    put(report, "cells", cells);
+    put_number(report, "entropy", summary.entropy);
+
+    const migrad_detection *found;
+    size_t count;
+    MUST(migrad_belief_detect(belief, &found, &count, &failure));
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(
+            list,
+            json_pack("{sI so sf sf}", "id", (json_int_t)found[i].id, "position",
+                      number_list(found[i].position, scenario->min[2] < scenario->max[2] ? 3 : 2),
+                      "probability", found[i].probability, "radius", found[i].radius));
+    put(report, "detections", list);
+    return report;
+}
+
+/* Of the library's parameters, those that this team has. */
+static json_t *team_row(const struct scenario *scenario, const struct report_request *request,
+                        const double *row, json_t *rows)
+{
+    json_t *list = rows ? rows : json_array();
+    const size_t parameters = request->robot_count * MIGRAD_AXES;
+    for (size_t i = 0; i < parameters; i++) {
+        const size_t axis = i % MIGRAD_AXES;
+        if (axis == MIGRAD_HEADING
+                ? is_directional(scenario, request->robots[i / MIGRAD_AXES].sensor)
+                : axis < scenario->dimensions)
+            json_array_append_new(list,
+                                  rows ? team_row(scenario, request, row + i * parameters, NULL)
+                                       : json_real(row[i]));
+    }
+    return list;
+}
+
+static int by_value(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static void report_information(const struct scenario *scenario, migrad_mission *mission,
+                               const struct report_request *request, json_t *report)
+{
+    const size_t parameters = request->robot_count * MIGRAD_AXES,
+                 runs = request->timing ? TIMED_RUNS : 1;
+    migrad_information information = {
+        .size = sizeof information,
+        .gradient = keep(parameters, sizeof(double)),
+        .hessian = request->hessian ? keep(parameters * parameters, sizeof(double)) : NULL};
+    migrad_controller *controller = start_controller(scenario);
+    double seconds[TIMED_RUNS];
+    for (size_t run = 0; run < runs; run++) {
+        const double start = seconds_now();
+        MUST(migrad_controller_evaluate(controller, migrad_mission_events(mission),
+                                        migrad_mission_hazards(mission), request->robots,
+                                        request->robot_count, &information, &failure));
+        seconds[run] = seconds_now() - start;
+    }
+    migrad_controller_destroy(controller);
+    qsort(seconds, runs, sizeof *seconds, by_value);
+    put_number(report, "information", information.value);
+    put(report, "approximate", json_boolean(information.approximate));
+    put(report, "gradient", team_row(scenario, request, information.gradient, NULL));
+    if (information.hessian)
+        put(report, "hessian", team_row(scenario, request, information.hessian, json_array()));
+    if (request->timing)
+        put(report, "seconds", json_pack("{sf}", "information", seconds[runs / 2]));
+}
+
+json_t *report_mission(const struct scenario *scenario, migrad_mission *mission,
+                       const struct report_request *request)
+{
+    json_t *report = json_object(), *next = json_array(), *headings = json_array();
+    put(report, "events", report_belief(scenario, migrad_mission_events(mission)));
+    put(report, "hazards", report_belief(scenario, migrad_mission_hazards(mission)));
+    report_information(scenario, mission, request, report);
+    migrad_plan *plans = keep(request->robot_count, sizeof *plans);
+    MUST(
+        migrad_mission_plan(mission, request->robots, request->robot_count, plans, NULL, &failure));
+    for (size_t i = 0; i < request->robot_count; i++) {
+        json_array_append_new(next, number_list(plans[i].next.position, scenario->dimensions));
+        json_array_append_new(headings, json_real(plans[i].next.heading));
+        if (is_directional(scenario, request->robots[i].sensor))
+            json_object_set(report, "next_headings", headings);
+    }
+    json_decref(headings);
+    put(report, "next", next);
+    return report;
+}
+
+static void print_point(const json_t *point)
+{
+    for (size_t axis = 0; axis < json_array_size(point); axis++)
+        printf("%s%.2f", axis ? ", " : "(", json_number_value(json_array_get(point, axis)));
+    putchar(')');
+}
+
+static void print_belief(const json_t *report, const char *name)
+{
+    const json_t *belief = json_object_get(report, name),
+                 *list = json_object_get(belief, "detections");
+    if (!belief)
+        return;
+    size_t likely = 0;
+    while (json_number_value(json_object_get(json_array_get(list, likely), "probability")) > 0.5)
+        likely++;
+    printf("%s: %zu likely", name, likely);
+    if (json_object_get(belief, "entropy"))
+        printf(", entropy %.3g nats", json_number_value(json_object_get(belief, "entropy")));
+    putchar('\n');
+    for (size_t i = 0; i < likely && i < MAX_LISTED; i++) {
+        const json_t *found = json_array_get(list, i);
+        fputs("  ", stdout);
+        print_point(json_object_get(found, "position"));
+        printf(" within %.2g, probability %.3f\n",
+               json_number_value(json_object_get(found, "radius")),
+               json_number_value(json_object_get(found, "probability")));
+    }
+    if (likely > MAX_LISTED)
+        printf("  and %zu more\n", likely - MAX_LISTED);
+}
+
+void print_summary(const json_t *report)
+{
+    print_belief(report, "events");
+    print_belief(report, "hazards");
+    printf("information in the next readings: %.4g nats\nnext:",
+           json_number_value(json_object_get(report, "information")));
+    const json_t *next = json_object_get(report, "next");
+    for (size_t i = 0; i < json_array_size(next) && i < MAX_LISTED; i++) {
+        putchar(' ');
+        print_point(json_array_get(next, i));
+    }
+    puts(json_array_size(next) > MAX_LISTED ? " ..." : "");
+}

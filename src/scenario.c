@@ -1,0 +1,153 @@
+#include "scenario.h"
+
+#include "scenario_models.h"
+
+const char *const OBJECTIVES[] = {"readings_and_failures", "readings", NULL};
+const char *const PLANNERS[] = {"", "gradient", NULL};
+
+enum { DEFAULT_STEPS = 1000 };
+
+static void read_space(struct scenario *scenario)
+{
+    const struct setting area = need(scenario->root, "area");
+    ALLOW(area, "min", "max");
+    migrad_space_options options = {.size = sizeof options};
+    if (as_point(need(area, "min"), options.min) != as_point(need(area, "max"), options.max))
+        reject(area, "min and max need the same number of coordinates");
+    migrad_error error;
+    if (migrad_space_create(&options, &scenario->space, &error) != MIGRAD_OK)
+        reject(area, "%s", error.message);
+    migrad_space_bounds(scenario->space, scenario->min, scenario->max);
+    scenario->dimensions = scenario->min[2] < scenario->max[2] ? 3 : 2;
+}
+
+/* A position with no z is on the ground. */
+static size_t read_position(const struct scenario *scenario, struct setting setting,
+                            double position[3])
+{
+    position[2] = scenario->min[2];
+    return as_point(setting, position);
+}
+
+static void read_robot_position(struct scenario *scenario, struct setting setting,
+                                double position[3])
+{
+    if (read_position(scenario, setting, position) == 3)
+        scenario->dimensions = 3;
+}
+
+static void read_starts(struct scenario *scenario, struct setting team)
+{
+    const struct setting start = get(team, "start"), headings = get(team, "headings");
+    const size_t count = list_length(start);
+    if (headings.node && list_length(headings) != count)
+        reject(headings, "there are %zu headings for %zu starts", list_length(headings), count);
+    migrad_pose *poses = keep(count, sizeof *poses);
+    for (size_t i = 0; i < count; i++) {
+        read_robot_position(scenario, item(start, i), poses[i].position);
+        poses[i].heading = headings.node ? as_number(item(headings, i), 0) : 0;
+    }
+    scenario->world.starts = start.node ? poses : NULL;
+    scenario->world.robot_count = as_count(get(team, "robots"), (uint32_t)count);
+    if (start.node && scenario->world.robot_count != count)
+        reject(get(team, "robots"), "robots is %zu, but there are %zu starts",
+               (size_t)scenario->world.robot_count, count);
+}
+
+static void read_team(struct scenario *scenario)
+{
+    const struct setting team = get(scenario->root, "team"), names = get(team, "names");
+    ALLOW(team, "start", "headings", "robots", "names", "base", "step", "position_error",
+          "replace");
+    read_starts(scenario, team);
+    if (get(team, "base").node) {
+        double *base = keep(3, sizeof *base);
+        read_robot_position(scenario, get(team, "base"), base);
+        scenario->world.base = base;
+    }
+    scenario->names = keep(list_length(names) + 1, sizeof *scenario->names);
+    for (size_t i = 0; i < list_length(names); i++)
+        scenario->names[i] = as_text(item(names, i));
+    scenario->mission.step = as_positive(get(team, "step"), 0);
+    scenario->world.position_error = as_between(get(team, "position_error"), 0, INFINITY, 0);
+    scenario->world.no_replacement = !as_flag(get(team, "replace"), true);
+}
+
+static const double *read_true_points(const struct scenario *scenario, struct setting setting,
+                                      uint64_t *count)
+{
+    *count = is_list(setting) ? list_length(setting) : as_count(setting, 0);
+    double *points = is_list(setting) ? keep(*count, 3 * sizeof *points) : NULL;
+    for (size_t i = 0; points && i < *count; i++)
+        read_position(scenario, item(setting, i), points + 3 * i);
+    return points;
+}
+
+static void read_truth(struct scenario *scenario)
+{
+    const struct setting truth = get(scenario->root, "truth");
+    ALLOW(truth, "events", "hazards", "clearance", "sensor", "match");
+    migrad_world_options *world = &scenario->world;
+    world->events = read_true_points(scenario, get(truth, "events"), &world->event_count);
+    world->hazards = read_true_points(scenario, get(truth, "hazards"), &world->hazard_count);
+    world->clearance = as_between(get(truth, "clearance"), 0, INFINITY, 0);
+    world->sensors = read_true_sensors(scenario, get(truth, "sensor"));
+    scenario->match = as_positive(get(truth, "match"), scenario->sensors[0].range / 2);
+}
+
+void read_scenario(struct scenario *scenario, const struct command_line *line)
+{
+    const struct setting root = open_settings(line->files[0]);
+    ALLOW(root, "area", "events", "hazards", "sensor", "sensors", "failure", "team", "objective",
+          "planner", "truth", "steps", "stop_early");
+    *scenario = (struct scenario){
+        .root = root,
+        .events = {.size = sizeof scenario->events, .isa = line->isa},
+        .hazards = {.size = sizeof scenario->hazards, .isa = line->isa},
+        .mission = {.size = sizeof scenario->mission,
+                    .planner = (migrad_planner)as_choice(get(root, "planner"), PLANNERS, 0),
+                    .objective = (migrad_objective)as_choice(get(root, "objective"), OBJECTIVES, 0),
+                    .threads = line->threads},
+        .world = {.size = sizeof scenario->world},
+        .steps = as_count(get(root, "steps"), DEFAULT_STEPS),
+        .stop_early = as_flag(get(root, "stop_early"), true),
+    };
+    read_space(scenario);
+    read_team(scenario);
+    read_beliefs(scenario);
+    read_truth(scenario);
+}
+
+void close_scenario(struct scenario *scenario)
+{
+    migrad_space_destroy(scenario->space);
+    close_settings(scenario->root);
+}
+
+migrad_mission *start_mission(const struct scenario *scenario)
+{
+    migrad_mission *mission;
+    migrad_error error;
+    if (migrad_mission_create(scenario->space, &scenario->mission, &mission, &error) != MIGRAD_OK)
+        reject(get(scenario->root, strstr(error.message, "hazards:") ? "hazards" : "events"), "%s",
+               error.message);
+    return mission;
+}
+
+migrad_world *start_world(const struct scenario *scenario, migrad_mission *mission, uint64_t seed)
+{
+    migrad_world_options options = scenario->world;
+    options.seed = seed;
+    migrad_world *world;
+    migrad_error error;
+    if (migrad_world_create(mission, &options, &world, &error) != MIGRAD_OK)
+        reject(get(scenario->root, strstr(error.message, "true") ? "truth" : "team"), "%s",
+               error.message);
+    return world;
+}
+
+bool is_directional(const struct scenario *scenario, size_t sensor)
+{
+    const double angle = scenario->sensors[sensor].field_of_view;
+    return angle > 0 && angle < 2 * M_PI;
+}

@@ -1,0 +1,233 @@
+#include "settings.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <strings.h>
+
+struct setting open_settings(const char *path)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        quit(BAD_INPUT, "%s: cannot read: %s", path, strerror(errno));
+    yaml_document_t *document = keep(1, sizeof *document);
+    yaml_parser_t parser;
+    if (!yaml_parser_initialize(&parser))
+        quit(BAD_INPUT, "not enough memory");
+    yaml_parser_set_input_file(&parser, file);
+    if (!yaml_parser_load(&parser, document)) {
+        if (parser.error == YAML_READER_ERROR)
+            quit(BAD_INPUT, "%s: not UTF-8 text: %s at byte %zu", path, parser.problem,
+                 parser.problem_offset);
+        quit(BAD_INPUT, "%s:%zu: not YAML: %s %s", path, parser.problem_mark.line + 1,
+             parser.problem ? parser.problem : "out of memory",
+             parser.context ? parser.context : "");
+    }
+    yaml_parser_delete(&parser);
+    fclose(file);
+    const struct setting root = {path, "the file", document, yaml_document_get_root_node(document),
+                                 1};
+    if (!root.node)
+        reject(root, "the file is empty");
+    return root;
+}
+
+void close_settings(struct setting root)
+{
+    yaml_document_delete(root.document);
+}
+
+void reject(struct setting setting, const char *format, ...)
+{
+    char cause[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    quit(BAD_INPUT, "%s:%zu: %s", setting.path, setting.line, cause);
+}
+
+static struct setting child(struct setting parent, int index, const char *name)
+{
+    parent.name = name;
+    parent.node = yaml_document_get_node(parent.document, index);
+    parent.line = parent.node->start_mark.line + 1;
+    return parent;
+}
+
+static size_t pair_count(struct setting parent)
+{
+    if (parent.node && parent.node->type != YAML_MAPPING_NODE)
+        reject(parent, "%s should hold keys and values, as `key: value`", parent.name);
+    return parent.node ? (size_t)(parent.node->data.mapping.pairs.top -
+                                  parent.node->data.mapping.pairs.start)
+                       : 0;
+}
+
+static struct setting key_of(struct setting parent, size_t pair)
+{
+    return child(parent, parent.node->data.mapping.pairs.start[pair].key, "a key");
+}
+
+static struct setting find(struct setting parent, const char *key)
+{
+    struct setting found = {parent.path, key, parent.document, NULL, parent.line};
+    for (size_t pair = 0; pair < pair_count(parent); pair++) {
+        if (strcasecmp(as_text(key_of(parent, pair)), key) != 0)
+            continue;
+        if (found.node)
+            reject(key_of(parent, pair), "`%s` is given twice", key);
+        found = child(parent, parent.node->data.mapping.pairs.start[pair].value, key);
+    }
+    return found;
+}
+
+struct setting get(struct setting parent, const char *key)
+{
+    static const char *const NOTHING[] = {"~", "null", NULL};
+    struct setting found = find(parent, key);
+    if (!found.node && find(parent, "<<").node) // YAML's merge key
+        found = find(find(parent, "<<"), key);
+    if (found.node && found.node->type == YAML_SCALAR_NODE &&
+        (!*as_text(found) || find_word(as_text(found), NOTHING) >= 0))
+        found.node = NULL;
+    return found;
+}
+
+struct setting need(struct setting parent, const char *key)
+{
+    const struct setting found = get(parent, key);
+    if (!found.node)
+        reject(parent, "%s needs `%s`", parent.name, key);
+    return found;
+}
+
+static size_t edit_distance(const char *word, const char *key)
+{
+    size_t row[32]; // our keys are shorter than this
+    const size_t length = strlen(key);
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (; *word; word++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            const size_t swap = diagonal + (tolower((unsigned char)*word) != key[j - 1]);
+            const size_t skip = 1 + (row[j] < row[j - 1] ? row[j] : row[j - 1]);
+            diagonal = row[j];
+            row[j] = swap < skip ? swap : skip;
+        }
+    }
+    return row[length];
+}
+
+void allow_keys(struct setting parent, const char *const *keys)
+{
+    for (size_t pair = 0; pair < pair_count(parent); pair++) {
+        const char *word = as_text(key_of(parent, pair)), *nearest = keys[0];
+        if (find_word(word, keys) >= 0 || !strcmp(word, "<<"))
+            continue;
+        if (isdigit((unsigned char)*word))
+            reject(key_of(parent, pair), "`%s` is not a key of %s; write decimals with a point",
+                   word, parent.name);
+        for (const char *const *key = keys; *key; key++)
+            nearest = edit_distance(word, *key) < edit_distance(word, nearest) ? *key : nearest;
+        reject(key_of(parent, pair), "`%s` is not a key of %s; did you mean `%s`?", word,
+               parent.name, nearest);
+    }
+}
+
+bool is_list(struct setting setting)
+{
+    return setting.node && setting.node->type == YAML_SEQUENCE_NODE;
+}
+
+size_t list_length(struct setting list)
+{
+    if (list.node && !is_list(list))
+        reject(list, "%s should be a list, as [a, b]", list.name);
+    return list.node
+               ? (size_t)(list.node->data.sequence.items.top - list.node->data.sequence.items.start)
+               : 0;
+}
+
+struct setting item(struct setting list, size_t index)
+{
+    if (index >= list_length(list))
+        reject(list, "%s has too few entries", list.name);
+    return child(list, list.node->data.sequence.items.start[index], list.name);
+}
+
+const char *as_text(struct setting setting)
+{
+    if (!setting.node || setting.node->type != YAML_SCALAR_NODE)
+        reject(setting, "%s should be a single value", setting.name);
+    return (const char *)setting.node->data.scalar.value;
+}
+
+const char *as_path(struct setting setting)
+{
+    const char *path = as_text(setting), *slash = strrchr(setting.path, '/');
+    return text("%.*s%s", *path != '/' && slash ? (int)(slash + 1 - setting.path) : 0, setting.path,
+                path);
+}
+
+double as_number(struct setting setting, double fallback)
+{
+    if (!setting.node)
+        return fallback;
+    char *end;
+    const char *word = as_text(setting);
+    const double value = strtod(word, &end);
+    if (end == word || *end || !isfinite(value))
+        reject(setting, "%s is '%s', not a finite number%s", setting.name, word,
+               *end == ',' ? "; write decimals with a point" : "");
+    return value;
+}
+
+double as_between(struct setting setting, double low, double high, double fallback)
+{
+    const double value = as_number(setting, fallback);
+    if (setting.node && (value < low || value > high))
+        reject(setting, "%s is %.10g, outside [%.10g, %.10g]", setting.name, value, low, high);
+    return value;
+}
+
+double as_positive(struct setting setting, double fallback)
+{
+    const double value = as_number(setting, fallback);
+    if (setting.node && value <= 0)
+        reject(setting, "%s is %g; it must be above 0", setting.name, value);
+    return value;
+}
+
+uint32_t as_count(struct setting setting, uint32_t fallback)
+{
+    const double value = as_between(setting, 0, UINT32_MAX, fallback);
+    if (value != floor(value))
+        reject(setting, "%s is %g, not a whole number", setting.name, value);
+    return (uint32_t)value;
+}
+
+int as_choice(struct setting setting, const char *const *choices, int fallback)
+{
+    const int choice = setting.node ? find_word(as_text(setting), choices) : fallback;
+    if (setting.node && choice < 0)
+        reject(setting, "%s is %s, not '%s'", setting.name, list_words(choices), as_text(setting));
+    return choice;
+}
+
+bool as_flag(struct setting setting, bool fallback)
+{
+    static const char *const WORDS[] = {"false", "true", "no", "yes", "off", "on", "0", "1", NULL};
+    return as_choice(setting, WORDS, fallback) % 2;
+}
+
+size_t as_point(struct setting setting, double point[3])
+{
+    const size_t length = is_list(setting) ? list_length(setting) : 0;
+    if (length != 2 && length != 3)
+        reject(setting, "%s needs a position, as [x, y] or [x, y, z]", setting.name);
+    for (size_t axis = 0; axis < length; axis++)
+        point[axis] = as_number(item(setting, axis), 0);
+    return length;
+}

@@ -1,0 +1,130 @@
+/* migrad simulate: the closed loop, in a simulated world. */
+#include "commands.h"
+#include "log.h"
+#include "recorder.h"
+#include "report.h"
+
+static const char *const STOPS[] = {[MIGRAD_MISSION_RUNNING] = "steps",
+                                    [MIGRAD_MISSION_DONE] = "done",
+                                    [MIGRAD_MISSION_TEAM_LOST] = "team_lost"};
+
+struct run {
+    const struct scenario *scenario;
+    migrad_mission *mission;
+    migrad_world *world;
+    migrad_world_view view;
+    struct recorder *recorder;
+    migrad_mission_state state;
+    double seconds, slowest_step;
+};
+
+static struct run start_run(const struct scenario *scenario, uint64_t seed)
+{
+    struct run run = {scenario, start_mission(scenario), .view = {.size = sizeof run.view}};
+    run.world = start_world(scenario, run.mission, seed);
+    MUST(migrad_world_look(run.world, &run.view, &failure));
+    return run;
+}
+
+static void end_run(struct run *run)
+{
+    migrad_world_destroy(run->world);
+    migrad_mission_destroy(run->mission);
+}
+
+/* A migrad_writer, whose stream is the log or NULL. */
+static migrad_status play(FILE *log, void *context, migrad_error *error)
+{
+    struct run *run = context;
+    const struct scenario *scenario = run->scenario;
+    if (log)
+        write_log_header(log, scenario);
+    while (run->view.steps < scenario->steps && run->state == MIGRAD_MISSION_RUNNING) {
+        const double start = seconds_now();
+        const migrad_status status = migrad_world_step(run->world, &run->state, error);
+        if (status != MIGRAD_OK)
+            return status;
+        const double seconds = seconds_now() - start;
+        run->seconds += seconds;
+        run->slowest_step = fmax(run->slowest_step, seconds);
+        if (run->state == MIGRAD_MISSION_DONE && !scenario->stop_early)
+            run->state = MIGRAD_MISSION_RUNNING;
+        migrad_world_look(run->world, &run->view, NULL);
+        for (size_t i = 0; log && i < run->view.robot_count; i++)
+            write_log_row(log, scenario, &run->view.readings[i]);
+        record_step(run->recorder, run->view.readings, run->view.robot_count);
+        if (run->view.steps % 64 == 0)
+            show_progress("step %zu of %zu", (size_t)run->view.steps, (size_t)scenario->steps);
+    }
+    show_progress("%s", "");
+    return MIGRAD_OK;
+}
+
+static void play_or_quit(struct run *run, const char *log)
+{
+    migrad_error error;
+    const migrad_status status =
+        log ? migrad_file_replace(log, play, run, &error) : play(NULL, run, &error);
+    if (status == MIGRAD_ERR_IO)
+        quit(BAD_INPUT, "%s", error.message);
+    if (status != MIGRAD_OK)
+        quit(BAD_INPUT, "%s: step %zu: %s", run->scenario->root.path, (size_t)run->view.steps + 1,
+             error.message);
+}
+
+static void report_run(const struct run *run, const struct command_line *line)
+{
+    const migrad_world_view *view = &run->view;
+    const size_t dimensions = run->scenario->min[2] < run->scenario->max[2] ? 3 : 2;
+    json_t *report = report_mission(
+        run->scenario, run->mission,
+        &(struct report_request){view->robots, view->robot_count, false, line->timing});
+    put_count(report, "steps", view->steps);
+    put_count(report, "lost", view->lost);
+    put(report, "stopped", json_string(STOPS[run->state]));
+    put(report, "truth",
+        json_pack("{so so}", "events", point_list(view->events, view->event_count, dimensions),
+                  "hazards", point_list(view->hazards, view->hazard_count, dimensions)));
+    if (line->timing) {
+        put_number(json_object_get(report, "seconds"), "step", run->seconds / (double)view->steps);
+        put_number(json_object_get(report, "seconds"), "slowest_step", run->slowest_step);
+    }
+    if (!line->json)
+        printf("%zu steps (stopped: %s), %zu robots lost\n", (size_t)view->steps, STOPS[run->state],
+               (size_t)view->lost);
+    (line->json ? print_json : print_summary)(report);
+    json_decref(report);
+}
+
+void simulate(int argc, char **argv)
+{
+    uint64_t seed = 1, steps = UINT64_MAX;
+    int planner = -1;
+    const char *log = NULL, *plot = NULL;
+    const struct flag flags[] = {
+        {"seed", "N", "decides everything random (default 1)", .count = &seed},
+        {"steps", "N", "the most steps to take", .count = &steps},
+        {"planner", "P", "", .choice = &planner, .choices = PLANNERS},
+        {"log", "FILE", "write every reading, as CSV", .text = &log},
+        {"plot", "FILE", "draw the mission, as .png, .svg or .pdf", .text = &plot},
+        {0},
+    };
+    struct command_line line = {"simulate SCENARIO", "Runs a search in a simulated world.",
+                                .least = 1, .most = 1};
+    read_arguments(argc, argv, flags, &line);
+    struct scenario scenario;
+    read_scenario(&scenario, &line);
+    need(scenario.root, "team");
+    if (steps != UINT64_MAX)
+        scenario.steps = steps;
+    if (planner >= 0)
+        scenario.mission.planner = (migrad_planner)planner;
+
+    struct run run = start_run(&scenario, seed);
+    run.recorder = start_recorder(plot, &scenario, run.mission);
+    play_or_quit(&run, log);
+    finish_recorder(run.recorder, &run.view);
+    report_run(&run, &line);
+    end_run(&run);
+    close_scenario(&scenario);
+}

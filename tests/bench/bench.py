@@ -1,0 +1,12 @@
+"""bench.py [SECTION...]: prints Markdown tables. Other solvers are found on PATH."""
+
+import sys
+
+import information
+
+SECTIONS = {section.__name__: section for section in [information.kernel, information.paper]}
+
+for name in sys.argv[1:] or SECTIONS:
+    if name not in SECTIONS:
+        sys.exit(f"{name} is not one of: {' '.join(SECTIONS)}")
+    SECTIONS[name]()

@@ -1,0 +1,56 @@
+"""What the sections of bench.py share."""
+
+import json
+import math
+import os
+import pathlib
+import subprocess
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+
+BUILD = pathlib.Path(os.environ.get("BUILD", "build"))
+CORPUS = pathlib.Path(os.environ.get("CORPUS") or "../shared").resolve()
+TOOL = BUILD / "migrad"
+CORES = sorted(os.sched_getaffinity(0))
+ONE_CORE = ["taskset", "-c", CORES[0]]
+_folder = tempfile.TemporaryDirectory()
+SCRATCH = pathlib.Path(_folder.name)
+
+
+def run_json(*command):
+    return json.loads(subprocess.check_output([str(word) for word in command]))
+
+
+def tool(*arguments, threads=1):
+    return run_json(TOOL, *arguments, "--json", "--threads", threads)
+
+
+def scenario(name, *changes, source=None):
+    """A scratch copy of an example scenario, with each (old, new) replaced."""
+    text = (source or pathlib.Path("examples/scenarios", name)).read_text()
+    for old, new in changes:
+        assert old in text, old
+        text = text.replace(old, new)
+    handle, path = tempfile.mkstemp(".yaml", dir=SCRATCH)
+    with os.fdopen(handle, "w") as file:
+        file.write(text)
+    return path
+
+
+def each(function, items):
+    """map(), on all cores; for results that are not times."""
+    with ThreadPoolExecutor(len(CORES)) as pool:
+        return list(pool.map(function, items))
+
+
+def geometric_mean(values):
+    return math.exp(sum(map(math.log, values)) / len(values))
+
+
+def table(title, header, rows):
+    print(f"\n## {title}\n")
+    for row in [header, ["---"] * len(header)]:
+        print("| " + " | ".join(row) + " |")
+    for row in rows:
+        cells = [f"{float(f'{cell:.3g}'):g}" if isinstance(cell, float) else str(cell) for cell in row]
+        print("| " + " | ".join(cells) + " |", flush=True)

@@ -1,0 +1,77 @@
+#include "support/tool.h"
+
+#include <stdarg.h>
+#include <sys/wait.h>
+
+static const char *run(int status, const char *suffix, const char *format, va_list values)
+{
+    char arguments[2048], command[4096];
+    vsnprintf(arguments, sizeof arguments, format, values);
+    const char *output = scratch_path("output");
+    snprintf(command, sizeof command, "%s %s %s >%s 2>&1", getenv("MIGRAD"), arguments, suffix,
+             output);
+    const int ending = system(command);
+    if (!WIFEXITED(ending) || WEXITSTATUS(ending) != status)
+        ck_abort_msg("%s: ended with %#x, wanted %d: %.900s", arguments, ending, status,
+                     file_text(output));
+    return file_text(output);
+}
+
+const char *run_tool(int status, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    const char *output = run(status, "", format, values);
+    va_end(values);
+    return output;
+}
+
+json_t *run_json(const char *format, ...)
+{
+    static json_t *results[4];
+    static size_t next;
+    json_t **result = &results[next++ % 4];
+    va_list values;
+    va_start(values, format);
+    json_decref(*result);
+    *result = json_loads(run(0, "--json", format, values), 0, NULL);
+    va_end(values);
+    TRUE(*result);
+    return *result;
+}
+
+void expect_words(const char *output, const char *words, const char *file, int line)
+{
+    if (!strstr(output, words))
+        ck_abort_msg("%s:%d: '%s' is not in: %.900s", file, line, words, output);
+}
+
+json_t *at(const json_t *json, const char *path)
+{
+    const size_t length = strcspn(path, ".");
+    json_t *inner = json_is_array(json) ? json_array_get(json, strtoul(path, NULL, 10))
+                                        : json_object_getn(json, path, length);
+    return path[length] ? at(inner, path + length + 1) : inner;
+}
+
+double number_at(const json_t *json, const char *path)
+{
+    return json_is_number(at(json, path)) ? json_number_value(at(json, path)) : NAN;
+}
+
+static void compare(const json_t *got, const json_t *wanted, double *worst, double *largest)
+{
+    if (!got || !wanted || json_array_size(got) != json_array_size(wanted))
+        *worst = INFINITY;
+    for (size_t i = 0; i < json_array_size(wanted); i++)
+        compare(json_array_get(got, i), json_array_get(wanted, i), worst, largest);
+    *worst = fmax(*worst, fabs(json_number_value(got) - json_number_value(wanted)));
+    *largest = fmax(*largest, fabs(json_number_value(wanted)));
+}
+
+double json_error(const json_t *got, const json_t *wanted)
+{
+    double worst = 0, largest = 1e-300;
+    compare(got, wanted, &worst, &largest);
+    return worst / largest;
+}

@@ -1,0 +1,25 @@
+/* Runs the tool as a user would. */
+#ifndef MIGRAD_TEST_TOOL_H
+#define MIGRAD_TEST_TOOL_H
+
+#include "support/test.h"
+
+#include <jansson.h>
+
+/* The output, with standard error, which lasts until the next call. */
+__attribute__((format(printf, 2, 3))) const char *run_tool(int status, const char *format, ...);
+
+/* Adds --json. The last 4 results stay valid. */
+__attribute__((format(printf, 1, 2))) json_t *run_json(const char *format, ...);
+
+void expect_words(const char *output, const char *words, const char *file, int line);
+#define SAYS(output, words) expect_words(output, words, __FILE__, __LINE__)
+
+/* Follows a path such as "events.detections.0.id". */
+json_t *at(const json_t *json, const char *path);
+double number_at(const json_t *json, const char *path);
+
+/* As relative_error(), over numbers or nested lists of them. */
+double json_error(const json_t *got, const json_t *wanted);
+
+#endif
