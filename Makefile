@@ -74,7 +74,7 @@ $(BUILD)/migrad: $(call objects_of,$(wildcard src/*.c)) $(BUILD)/libmigrad.a
 $(BUILD)/migrad-pictures.so: $(call objects_of,$(wildcard src/pictures/*.c))
 	$(call say,LD) $(LINK) -shared $^ $(call libs_of,$(PICTURE_PACKAGES)) -lm -o $@
 
-EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))
+EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c examples/cooperative/*.c))
 examples: $(EXAMPLES)
 
 $(BUILD)/examples/%: examples/%.c $(BUILD)/libmigrad.a

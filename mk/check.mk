@@ -1,6 +1,6 @@
 # Tests, benchmarks, lint and docs.
 
-.PHONY: check check-corpus check-sanitizers check-examples bench lint format docs
+.PHONY: check check-corpus check-sanitizers check-examples bench lint format figures docs
 
 CORPUS ?= ../shared
 PYTHON ?= python3
@@ -14,9 +14,10 @@ USES_likelihood := $(USES_space) likelihood
 USES_belief := $(USES_likelihood) belief
 USES_migrad := $(USES_belief) migrad
 USES_search := $(USES_migrad) search
+USES_pomdp := core pomdp
 USES_tool := core
-USES_corpus := core
-LIB_SUITES := core space likelihood belief migrad search
+USES_corpus := core pomdp
+LIB_SUITES := core space likelihood belief migrad search pomdp
 SUPPORT := $(call objects_of,tests/support/test.c tests/support/literal.c)
 
 $(BUILD)/obj/tests/%.o: tests/%.c | $(DEPS)
@@ -27,10 +28,11 @@ $(BUILD)/tests/$1: $(call objects_of,$(wildcard tests/$1/*.c)) $(SUPPORT) $(call
 	$$(call say,LD) $$(LINK) $$(filter %.o,$$^) $$(call libs_of,check) $$(LIBS_$1) $$(LIB_LIBS) -o $$@
 .PHONY: check-$1
 check-$1: $(BUILD)/tests/$1
-	@MIGRAD=$(BUILD)/migrad CORPUS=$(CORPUS) $(RUN) $$<
+	@MIGRAD=$(BUILD)/migrad CORPUS=$(CORPUS) LOCALES=$(BUILD)/locale $(RUN) $$<
 endef
 $(foreach name,$(LIB_SUITES) tool corpus,$(eval $(call suite,$(name))))
 
+LIBS_pomdp := -lglpk
 LIBS_tool := -ljansson
 LIBS_corpus := -ljansson
 $(BUILD)/tests/tool $(BUILD)/tests/corpus: $(call objects_of,tests/support/tool.c) | tool
@@ -42,8 +44,14 @@ check-examples: examples
 	@for example in $(EXAMPLES); do $$example >/dev/null || exit 1; done
 
 check-sanitizers: $(DEPS) ## Run the tests under ASan and UBSan
+	LSAN_OPTIONS=suppressions=$(CURDIR)/tests/support/leaks.txt:print_suppressions=0 \
 	$(MAKE) check BUILD=$(BUILD)/variant/asan \
 		CFLAGS='-O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all'
+
+# A host program whose locale has decimal commas.
+check-pomdp: $(BUILD)/locale/de_DE
+$(BUILD)/locale/de_DE: | $(DEPS)
+	$(call say,GEN) localedef -i de_DE -f ISO-8859-1 $@
 
 $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(call objects_of,tests/support/literal.c) $(BUILD)/libmigrad.a
 	$(call say,LD) $(LINK) $^ $(LIB_LIBS) -o $@
@@ -63,6 +71,11 @@ lint: $(patsubst %,$(BUILD)/lint/%,$(filter %.c,$(CODE))) ## Run clang-format, c
 
 format: ## Format the code
 	@clang-format -i $(CODE)
+
+figures: tool examples ## Redraw the manual's pictures; needs gnuplot
+	$(BUILD)/migrad simulate examples/scenarios/paper.yaml --plot docs/demo.png
+	$(BUILD)/examples/cooperative/paper >$(BUILD)/cooperative.txt
+	gnuplot -c docs/cooperative.gp $(BUILD)/cooperative.txt docs/cooperative.png
 
 docs: | $(DEPS) ## Build the manual, with Doxygen
 	@mkdir -p $(BUILD) && VERSION=$(VERSION) BUILD=$(BUILD) doxygen docs/Doxyfile

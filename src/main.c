@@ -7,6 +7,8 @@ static const char HELP[] =
     "Usage: migrad COMMAND ...\n\n"
     "  simulate SCENARIO           run a search in a simulated world\n"
     "  replay SCENARIO [LOG]       filter a log, and say where the team should go\n"
+    "  pomdp solve MODEL           solve a POMDP\n"
+    "  pomdp simulate MODEL POLICY estimate a policy's return\n"
     "\nEach command takes --help. 'migrad --version' prints the version.\n";
 
 int main(int argc, char **argv)
@@ -16,10 +18,16 @@ int main(int argc, char **argv)
         simulate(argc - 1, argv + 1);
     else if (!strcmp(command, "replay"))
         replay(argc - 1, argv + 1);
+    else if (!strcmp(command, "pomdp") && argc > 2 && !strcmp(argv[2], "solve"))
+        pomdp_solve(argc - 2, argv + 2);
+    else if (!strcmp(command, "pomdp") && argc > 2 && !strcmp(argv[2], "simulate"))
+        pomdp_simulate(argc - 2, argv + 2);
     else if (!strcmp(command, "--version"))
         printf("migrad %s\n", migrad_version());
     else if (!strcmp(argv[argc - 1], "--help") || !strcmp(command, "-h"))
         fputs(HELP, stdout);
+    else if (!strcmp(command, "pomdp"))
+        quit(BAD_USAGE, "pomdp is followed by solve or simulate");
     else if (*command)
         quit(BAD_USAGE, "'%s' is not a command", command);
     else

@@ -8,7 +8,10 @@
 #include <migrad/core.h>
 #include <migrad/information.h>
 #include <migrad/likelihood.h>
+#include <migrad/policy.h>
+#include <migrad/pomdp.h>
 #include <migrad/search.h>
+#include <migrad/solve.h>
 #include <migrad/space.h>
 
 #endif

@@ -8,7 +8,7 @@ __attribute__((format(printf, 2, 3))) void migrad_explain(migrad_error *error, c
                                                           ...);
 
 /* Macros, so that the compiler and the analyser see which status comes back. */
-#define FAIL(error, status, ...) (migrad_explain(error, __VA_ARGS__), status)
+#define FAIL(error, status, ...) (migrad_explain(error, __VA_ARGS__), (migrad_status)(status))
 #define REFUSE(error, ...) FAIL(error, MIGRAD_ERR_ARGUMENT, __VA_ARGS__)
 #define NO_MEMORY(error, what) FAIL(error, MIGRAD_ERR_MEMORY, "not enough memory for %s", what)
 #define TRY(call) \

@@ -3,8 +3,10 @@
 import sys
 
 import information
+import solvers
 
-SECTIONS = {section.__name__: section for section in [information.kernel, information.paper]}
+SECTIONS = {section.__name__: section for section in [
+    information.kernel, information.paper, solvers.exact, solvers.reach]}
 
 for name in sys.argv[1:] or SECTIONS:
     if name not in SECTIONS:

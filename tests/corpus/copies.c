@@ -1,6 +1,7 @@
 #include "support/tool.h"
 
-TEST(our_golden_cases_are_the_corpus_ones)
+TEST(our_test_data_are_the_corpus_ones)
 {
-    TRUE(system("diff -r tests/data/golden \"$CORPUS/golden\"") == 0);
+    TRUE(system("diff -r tests/data/golden \"$CORPUS/golden\" && diff -r tests/data/corners "
+                "\"$CORPUS/pomdp/corners\"") == 0);
 }

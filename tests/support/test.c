@@ -85,7 +85,7 @@ int main(int argc, char **argv)
     if (argc < 1 || !mkdtemp(folder))
         return 1;
     Suite *suite = suite_create(basename(argv[0]));
-    tcase_set_timeout(tests, 600);
+    tcase_set_timeout(tests, 300);
     suite_add_tcase(suite, tests);
     SRunner *runner = srunner_create(suite);
     srunner_run_all(runner, CK_ENV);

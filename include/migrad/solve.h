@@ -1,0 +1,70 @@
+/** @file
+ * Solving a POMDP.
+ */
+#ifndef MIGRAD_SOLVE_H
+#define MIGRAD_SOLVE_H
+
+#include <migrad/policy.h>
+
+/** How to solve. */
+typedef enum migrad_method {
+    MIGRAD_AUTOMATIC = 0,          /**< One that will give an answer. */
+    MIGRAD_INCREMENTAL_PRUNING = 1 /**< Exact, at every belief. */
+} migrad_method;
+
+/** Why a solver stopped. Each of these comes with a policy. */
+typedef enum migrad_stop {
+    MIGRAD_STOP_NOT_YET = 0,      /**< In a report of progress. */
+    MIGRAD_STOP_HORIZON = 1,      /**< It planned every step. */
+    MIGRAD_STOP_CONVERGED = 2,    /**< It reached the precision. */
+    MIGRAD_STOP_TIME_LIMIT = 3,   /**< Time ran out. */
+    MIGRAD_STOP_MEMORY_LIMIT = 4, /**< Memory ran out. */
+    MIGRAD_STOP_CANCELLED = 5     /**< The callback asked it to. */
+} migrad_stop;
+
+/** How far a solver got. Values are at the start belief. */
+typedef struct migrad_solve_report {
+    uint64_t size;        /**< `sizeof` this struct. */
+    migrad_method method; /**< The one in use. */
+    migrad_stop stopped;  /**< Why it ended. */
+    uint64_t iterations;  /**< Complete stages. */
+    uint64_t vectors;     /**< In the policy's longest plan. */
+    double value;         /**< Of the policy's vectors. */
+    double lower;         /**< The optimal value is at least this; NaN if not known. */
+    double upper;         /**< And at most this. */
+    double seconds;       /**< Since the call began. */
+} migrad_solve_report;
+
+/** Called on the caller's thread, after each stage and about 20 times a second. False cancels. */
+typedef bool (*migrad_progress)(const migrad_solve_report *report, void *user_data);
+
+/** Describes a solve. */
+typedef struct migrad_solve_options {
+    uint64_t size;         /**< `sizeof` this struct. */
+    migrad_method method;  /**< Default automatic. */
+    migrad_isa isa;        /**< Default the best. */
+    uint64_t threads;      /**< Default 1. */
+    uint64_t horizon;      /**< Steps to plan for. Default no end, which needs a discount
+                                below 1. */
+    double epsilon;        /**< The value that one pruning may lose. By default 1e-9, less if
+                                the rewards are small, and within the precision if rows were rounded. */
+    double precision;      /**< The error in value at which to stop. Default 1e-6, or less if
+                                the rewards are small. */
+    double time_limit;     /**< Seconds. Default none. */
+    uint64_t memory_limit; /**< Bytes, apart from the model. Default half the machine's. */
+    const migrad_policy *terminal; /**< The values when no step is left. Default 0. */
+    uint64_t keep_stages;          /**< Nonzero keeps every stage even with no horizon. */
+    migrad_progress progress;      /**< Or NULL. */
+    void *user_data;               /**< Passed to `progress`. */
+} migrad_solve_options;
+
+/**
+ * Solves a model. At a limit, or if cancelled, it returns the best policy so far.
+ * `options` and `report` may be NULL. The caller destroys the policy. Any thread.
+ */
+MIGRAD_API migrad_status migrad_pomdp_solve(const migrad_pomdp *model,
+                                            const migrad_solve_options *options,
+                                            migrad_policy **policy, migrad_solve_report *report,
+                                            migrad_error *error);
+
+#endif

@@ -1,0 +1,29 @@
+#ifndef MIGRAD_POMDP_BELIEF_H
+#define MIGRAD_POMDP_BELIEF_H
+
+#include "pomdp/model.h"
+
+/* The work of an update follows the states that are possible, not all of them. */
+struct migrad_pomdp_belief {
+    struct pool pool;
+    const migrad_pomdp *model;
+    double *dense;
+    uint32_t *index; // the non-zeros
+    double *value;
+    size_t count;
+    double *predicted; // scratch, which is left zeroed
+    uint32_t *reached;
+};
+
+static inline struct sparse belief_support(const migrad_pomdp_belief *belief)
+{
+    return (struct sparse){belief->index, belief->value, belief->count};
+}
+
+void migrad_pomdp_belief_assign(migrad_pomdp_belief *belief, const double *probabilities);
+
+/* Adds b T to `predicted`, which starts zeroed, lists the states reached, and returns how many. */
+size_t migrad_pomdp_predict(const migrad_pomdp *model, struct sparse belief, size_t action,
+                            double *predicted, uint32_t *reached);
+
+#endif

@@ -1,0 +1,45 @@
+#include "pomdp/budget.h"
+
+#include <math.h>
+#include <time.h>
+
+static const double REPORT_EVERY = 0.05; // seconds
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+void migrad_budget_start(struct budget *budget, const migrad_solve_options *options)
+{
+    *budget = (struct budget){options, {sizeof budget->report, .lower = NAN, .upper = NAN}, now()};
+}
+
+void migrad_budget_report(struct budget *budget)
+{
+    const migrad_solve_options *options = budget->options;
+    budget->report.seconds = budget->reported = now() - budget->began;
+    if (options->progress && !budget->is_suspended &&
+        !options->progress(&budget->report, options->user_data))
+        budget_stop(budget, MIGRAD_STOP_CANCELLED);
+}
+
+bool migrad_budget_poll(struct budget *budget, bool on_callers_thread)
+{
+    const double seconds = now() - budget->began, limit = budget->options->time_limit;
+    if (limit > 0 && seconds >= limit && !budget->is_suspended)
+        budget_stop(budget, MIGRAD_STOP_TIME_LIMIT);
+    if (on_callers_thread && seconds >= budget->reported + REPORT_EVERY)
+        migrad_budget_report(budget);
+    return !budget->stop;
+}
+
+bool migrad_budget_claim(struct budget *budget, size_t bytes)
+{
+    if ((budget->bytes += bytes) <= budget->options->memory_limit || budget->is_suspended)
+        return true;
+    budget_release(budget, bytes);
+    return budget_stop(budget, MIGRAD_STOP_MEMORY_LIMIT);
+}

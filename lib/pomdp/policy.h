@@ -1,0 +1,45 @@
+#ifndef MIGRAD_POMDP_POLICY_H
+#define MIGRAD_POMDP_POLICY_H
+
+#include "pomdp/sheet.h"
+
+#include <migrad/policy.h>
+
+/* The plan for one number of steps left. */
+struct stage {
+    struct pool pool;
+    struct sheet sheet;
+    uint32_t *actions;
+    uint32_t *successors; // [vector][observation], MIGRAD_ANY if impossible; or NULL
+};
+
+struct migrad_policy {
+    const migrad_pomdp *model;
+    LIST(struct stage) stages;
+    bool is_closed; // successors are in the same stage, and not in the one before
+    best_function *best;
+};
+
+/* NULL if memory runs out. `isa` is resolved. */
+migrad_policy *migrad_policy_new(const migrad_pomdp *model, migrad_isa isa);
+
+/* Adds an empty stage with room for `count` vectors; NULL if memory runs out. */
+struct stage *migrad_policy_add_stage(migrad_policy *policy, size_t count, bool has_graph);
+
+/* Keeps only the longest plan. */
+void migrad_policy_keep_last(migrad_policy *policy);
+
+static inline const struct stage *stage_for(const migrad_policy *policy, size_t steps_left)
+{
+    return &policy->stages
+                .at[(steps_left && steps_left < policy->stages.count ? steps_left
+                                                                     : policy->stages.count) -
+                    1];
+}
+
+/* One vector's backup, r + γ Σ T O α_z, with α_z the successors' vectors in `next`. An observation
+ * with no successor takes vector `fallback`. `scratch` holds a value per state. */
+void migrad_back_up(const migrad_pomdp *model, size_t action, const struct sheet *next,
+                    const uint32_t *successors, uint32_t fallback, double *scratch, double *vector);
+
+#endif

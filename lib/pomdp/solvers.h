@@ -1,0 +1,25 @@
+/* The methods. Each fills an empty policy and the budget's report, and records why it stopped. */
+#ifndef MIGRAD_POMDP_SOLVERS_H
+#define MIGRAD_POMDP_SOLVERS_H
+
+#include "pomdp/budget.h"
+#include "pomdp/policy.h"
+
+void migrad_solve_exactly(migrad_policy *policy, struct budget *budget);
+
+/* 1e-9, unless the typical reward is so small that this would not be negligible beside it. */
+double migrad_fine_epsilon(const migrad_pomdp *model);
+
+/* The most and the least that a backup multiplies a constant by. Rows may be slightly off 1. */
+static inline double contraction(const migrad_pomdp *model, bool most)
+{
+    return model->discount * (most ? model->most_mass : model->least_mass);
+}
+
+/* A bound, from above or below, on the sum of `reward` at every step for ever. */
+static inline double for_ever(const migrad_pomdp *model, double reward, bool above)
+{
+    return reward / (1 - contraction(model, above == (reward > 0)));
+}
+
+#endif

@@ -1,0 +1,48 @@
+/* migrad pomdp simulate */
+#include "arguments.h"
+#include "commands.h"
+#include "output.h"
+
+void pomdp_simulate(int argc, char **argv)
+{
+    migrad_trials trials = {.size = sizeof trials, .seed = 1};
+    migrad_policy_files files = {.size = sizeof files};
+    double discount = -1;
+    const struct flag flags[] = {
+        {"trials", "N", "how many (default 1000)", .count = &trials.trials},
+        {"steps", "N", "in each (default: until the discount is 1e-6)", .count = &trials.steps},
+        {"seed", "N", "decides everything random (default 1)", .count = &trials.seed},
+        {"horizon", "H", "run the H stages that -save_all wrote", .count = &files.stages},
+        {"discount", "D", "in place of the file's", .amount = &discount},
+        {0},
+    };
+    struct command_line line = {"pomdp simulate MODEL POLICY.alpha",
+                                "Estimates a policy's discounted return.", .least = 2, .most = 2};
+    read_arguments(argc, argv, flags, &line);
+    files.alpha = line.files[1];
+    trials.threads = line.threads;
+    trials.steps = trials.steps ? trials.steps : files.stages;
+
+    migrad_pomdp *model;
+    migrad_policy *policy;
+    MUST(migrad_pomdp_read(line.files[0], discount < 0 ? NULL : &discount, &model, &failure));
+    MUST(migrad_policy_read(model, &files, &policy, &failure));
+    const double start = seconds_now();
+    MUST(migrad_policy_evaluate(policy, &trials, &failure));
+    const double standard_error = trials.deviation / sqrt((double)trials.trials);
+    json_t *result = json_pack("{sf sf sf sI sI}", "mean", trials.mean, "std", trials.deviation,
+                               "standard_error", standard_error, "trials",
+                               (json_int_t)trials.trials, "steps", (json_int_t)trials.steps);
+    if (line.timing)
+        put(result, "seconds", json_pack("{sf}", "simulate", seconds_now() - start));
+    if (line.json)
+        print_json(result);
+    else
+        printf("mean return %.6g (standard error %.2g), standard deviation %.6g, over %zu trials "
+               "of %zu steps\n",
+               trials.mean, standard_error, trials.deviation, (size_t)trials.trials,
+               (size_t)trials.steps);
+    json_decref(result);
+    migrad_policy_destroy(policy);
+    migrad_pomdp_destroy(model);
+}

@@ -1,0 +1,188 @@
+/* migrad pomdp solve */
+#include "arguments.h"
+#include "commands.h"
+#include "output.h"
+
+#include <errno.h>
+#include <float.h>
+#include <signal.h>
+#include <unistd.h>
+
+static const char *const STOPS[] = {"",           "horizon",      "converged",
+                                    "time_limit", "memory_limit", "cancelled"};
+
+/* pomdp-solve's exact methods all give the value function that incremental pruning does. */
+static const char *const METHODS[] = {"auto",    "incprune", "witness", "enum",
+                                      "twopass", "linsup",   NULL};
+
+struct request {
+    struct command_line line;
+    migrad_solve_options options;
+    double discount, stop_delta;
+    const char *prefix, *terminal, *output;
+    int save_all;
+};
+
+static volatile sig_atomic_t interrupted;
+
+static void interrupt(int signal)
+{
+    interrupted = signal;
+}
+
+static bool on_progress(const migrad_solve_report *report, void *shown)
+{
+    if (report->seconds > *(double *)shown + 0.2) {
+        *(double *)shown = report->seconds;
+        show_progress("%.1f s: iteration %zu, %zu vectors, value %.6g", report->seconds,
+                      (size_t)report->iterations, (size_t)report->vectors, report->value);
+    }
+    return !interrupted;
+}
+
+static void read_request(int argc, char **argv, struct request *request)
+{
+    static const char *const VARIANTS[] = {"normal", "restricted_region", "generalized", NULL};
+    static const char *const CRITERIA[] = {"weak", "exact", "bellman", NULL}, *const TRUTHS[] = {
+                                                                                  "false", "true",
+                                                                                  NULL};
+    migrad_solve_options *options = &request->options;
+    const char *model = NULL;
+    int method = 0, ignored;
+    double epsilon = -1, precision = -1, megabytes = 0;
+    const struct flag flags[] = {
+        {"method", "M", "", .choice = &method, .choices = METHODS},
+        {"horizon", "H", "steps to plan for (default: no end)", .count = &options->horizon},
+        {"discount", "D", "in place of the file's", .amount = &request->discount},
+        {"epsilon", "E", "the value that pruning may lose", .amount = &epsilon},
+        {"precision", "E", "the error in value at which to stop", .amount = &precision},
+        {"time-limit", "SECONDS", "then give the best so far, as Ctrl-C does",
+         .amount = &options->time_limit},
+        {"megabytes", "MB", "the same, for memory (default: half the machine's)",
+         .amount = &megabytes},
+        {"o", "PREFIX", "write PREFIX.alpha and PREFIX.pg", .text = &request->prefix},
+        {"terminal_values", "FILE", "an .alpha file: the values when no step is left",
+         .text = &request->terminal},
+        {"save_all", "B", "also write each stage: ", .choice = &request->save_all,
+         .choices = TRUTHS},
+        {"pomdp", .text = &model},
+        {"stdout", .text = &request->output},
+        {"time_limit", .amount = &options->time_limit},
+        {"stop_delta", .amount = &request->stop_delta},
+        {"stop_criteria", .choice = &ignored, .choices = CRITERIA},
+        {"inc_prune", .choice = &ignored, .choices = VARIANTS},
+        {0},
+    };
+    read_arguments(argc, argv, flags, &request->line);
+    if (!model == !request->line.files[0])
+        quit(BAD_USAGE, "usage: migrad %s", request->line.usage);
+    if (request->save_all && !request->prefix)
+        quit(BAD_USAGE, "-save_all needs -o PREFIX");
+    if (request->discount > 1)
+        quit(BAD_USAGE, "--discount is %g, outside [0, 1]", request->discount);
+    request->line.files[0] = model ? model : request->line.files[0];
+    options->method = method ? MIGRAD_INCREMENTAL_PRUNING : MIGRAD_AUTOMATIC;
+    options->isa = request->line.isa;
+    options->threads = request->line.threads;
+    options->keep_stages = (uint64_t)request->save_all;
+    options->memory_limit = (uint64_t)fmin(megabytes * 0x1p20, 0x1p60);
+    // to the library, 0 is the default
+    options->epsilon = epsilon < 0 ? 0 : fmax(epsilon, 1e-290);
+    options->precision = precision < 0 ? 0 : fmax(precision, 1e-15);
+}
+
+static void write_policy(const struct request *request, const migrad_policy *policy)
+{
+    migrad_policy_files files = {sizeof files, text("%s.alpha", request->prefix),
+                                 text("%s.pg", request->prefix), 0};
+    MUST(migrad_policy_write(policy, &files, &failure));
+    files.stages = migrad_policy_stages(policy);
+    if (request->save_all)
+        MUST(migrad_policy_write(policy, &files, &failure));
+}
+
+static void print_report(const struct request *request, const migrad_pomdp *model,
+                         const migrad_solve_report *report)
+{
+    static const char *const SETS[] = {"states", "actions", "observations"};
+    json_t *result = json_object();
+    for (migrad_pomdp_set set = MIGRAD_STATES; set <= MIGRAD_OBSERVATIONS; set++)
+        put_count(result, SETS[set], migrad_pomdp_count(model, set));
+    put(result, "method", json_string(METHODS[report->method]));
+    put_number(result, "value", report->value);
+    put_number(result, "lower", report->lower);
+    put_number(result, "upper", report->upper);
+    put_count(result, "vectors", report->vectors);
+    put_count(result, "iterations", report->iterations);
+    put(result, "stopped", json_string(STOPS[report->stopped]));
+    if (request->line.timing)
+        put(result, "seconds", json_pack("{sf}", "solve", report->seconds));
+    if (request->line.json) {
+        print_json(result);
+    } else {
+        printf("value %.10g at the start belief\n", report->value);
+        if (isfinite(report->upper - report->lower))
+            printf("the optimum is between %.10g and %.10g (gap %.2g)\n", report->lower,
+                   report->upper, report->upper - report->lower);
+        printf("%zu vectors after %zu iterations of %s (stopped: %s)\n", (size_t)report->vectors,
+               (size_t)report->iterations, METHODS[report->method], STOPS[report->stopped]);
+    }
+    json_decref(result);
+}
+
+/* Hours of solving should not end at a folder that is not there. */
+static void check_writable(const char *prefix)
+{
+    const char *slash = strrchr(prefix, '/');
+    if (access(slash ? text("%.*s/", (int)(slash - prefix), prefix) : ".", W_OK))
+        quit(BAD_INPUT, "%s.alpha: cannot write: %s", prefix, strerror(errno));
+}
+
+void pomdp_solve(int argc, char **argv)
+{
+    double shown = 0;
+    struct request request = {
+        {"pomdp solve MODEL", "Solves a .POMDP file. It also takes pomdp-solve's everyday flags.",
+         .most = 1},
+        {sizeof request.options, .progress = on_progress, .user_data = &shown},
+        .discount = -1,
+    };
+    const double began = seconds_now();
+    read_request(argc, argv, &request);
+    if (request.output && !freopen(request.output, "w", stdout))
+        quit(BAD_INPUT, "%s: cannot write: %s", request.output, strerror(errno));
+    if (request.prefix)
+        check_writable(request.prefix);
+    // a second Ctrl-C ends the tool at once
+    const struct sigaction action = {.sa_handler = interrupt,
+                                     .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+    sigaction(SIGINT, &action, NULL);
+
+    migrad_pomdp *model;
+    migrad_policy *terminal = NULL, *policy;
+    MUST(migrad_pomdp_read(request.line.files[0], request.discount < 0 ? NULL : &request.discount,
+                           &model, &failure));
+    if (request.terminal)
+        MUST(migrad_policy_read(
+            model, &(migrad_policy_files){sizeof(migrad_policy_files), request.terminal}, &terminal,
+            &failure));
+    migrad_solve_options *options = &request.options;
+    const double discount = migrad_pomdp_discount(model);
+    options->terminal = terminal;
+    if (request.stop_delta > 0 && discount < 1) // a bound on the change in one stage
+        options->precision = request.stop_delta / (1 - discount);
+    if (options->time_limit > 0)
+        options->time_limit = fmax(options->time_limit - (seconds_now() - began), DBL_MIN);
+
+    migrad_solve_report report = {.size = sizeof report};
+    migrad_error error;
+    if (migrad_pomdp_solve(model, options, &policy, &report, &error) != MIGRAD_OK)
+        quit(BAD_INPUT, "%s: %s", request.line.files[0], error.message);
+    show_progress("%s", "");
+    if (request.prefix)
+        write_policy(&request, policy);
+    print_report(&request, model, &report);
+    migrad_policy_destroy(policy);
+    migrad_policy_destroy(terminal);
+    migrad_pomdp_destroy(model);
+}

@@ -1,0 +1,78 @@
+"""The POMDP solvers beside pomdp-solve and SARSOP, where those are on PATH."""
+
+import csv
+import re
+import shutil
+import subprocess
+import time
+
+from common import CORPUS, ONE_CORE, SCRATCH, TOOL, geometric_mean, table, tool
+
+VARIANTS = ["generalized", "restricted_region", "normal"]
+
+
+def model(name):
+    return CORPUS / "pomdp/models" / f"{name}.POMDP"
+
+
+def cases(name):
+    with open(CORPUS / "pomdp" / name) as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+def process_seconds(*command, runs, limit=60):
+    """The fastest of some runs of a whole process on one core; infinite if it fails."""
+    best = float("inf")
+    for run in range(runs):
+        for old in SCRATCH.glob("out.*"):
+            old.unlink()
+        start = time.perf_counter()
+        process = subprocess.Popen([str(word) for word in ["timeout", limit, *ONE_CORE, *command]],
+                                   stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        if process.wait() == 0:
+            best = min(best, time.perf_counter() - start)
+        if best > 1:
+            break
+    return best
+
+
+def exact():
+    peer = shutil.which("pomdp-solve")
+    launch = process_seconds("true", runs=20)
+    ratios = []
+
+    def row(case):
+        flags = ["-pomdp", model(case["model"]), "-o", SCRATCH / "out"]
+        flags += ["-horizon", case["horizon"]] if "horizon" in case else []
+        ours = process_seconds(TOOL, "pomdp", "solve", "--threads", 1, *flags, runs=5)
+        theirs = 60
+        for variant in VARIANTS if peer else []:
+            theirs = min(theirs, process_seconds(peer, *flags, "-inc_prune", variant, runs=3, limit=theirs + 0.1))
+        ratios.append(theirs / ours)
+        return [case["model"], case.get("horizon", "converged"), 1e3 * ours, *([1e3 * theirs, ratios[-1]] if peer else "--")]
+
+    table("Exact solving, whole process, one core", ["Model", "Horizon", "ms", "pomdp-solve ms", "Speed-up"],
+          map(row, cases("exact.tsv") + cases("converged.tsv")))
+    print(f"\nEach time includes {1e3 * launch:.2g} ms to launch a process.")
+    if peer:
+        print(f"Geometric mean {geometric_mean(ratios):.0f}, least {min(ratios):.1f}.")
+
+
+def reach():
+    peer = shutil.which("pomdp-solve")
+
+    def epochs(name, variant):
+        command = ["timeout", 20, *ONE_CORE, "stdbuf", "-oL", peer, "-pomdp", model(name), "-inc_prune", variant, "-o", SCRATCH / "out"]
+        output = subprocess.run([str(word) for word in command], capture_output=True, text=True).stdout
+        return len(re.findall(r"Epoch: \d+\.\.\.\d+ vectors", output))
+
+    def row(name):
+        solve = ["pomdp", "solve", model(name), "--timing"]
+        ours = tool(*solve, "--horizon", 1000, "--time-limit", 20)
+        one, two = (tool(*solve, "--horizon", ours["iterations"], "-o", SCRATCH / f"by{n}", threads=n) for n in (1, 2))
+        assert (SCRATCH / "by1.alpha").read_bytes() == (SCRATCH / "by2.alpha").read_bytes()
+        return [name, ours["iterations"], ours["vectors"], epochs(name, VARIANTS[0]) if peer else "-",
+                one["seconds"]["solve"] / two["seconds"]["solve"]]
+
+    table("The horizon reached in 20 s, one core", ["Model", "Horizon", "Vectors", "pomdp-solve's horizon", "Gain on 2 threads"],
+          map(row, ["4x3.95", "shuttle.95", "hallway"]))
