@@ -14,7 +14,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory $(if $(filter 0,$(MAKELEVEL
 .SECONDARY:
 .PHONY: all lib tool examples demo help clean
 
-WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
+WARNINGS := -Wall -Wno-unknown-pragmas -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wundef -Wvla -Wformat -Wno-missing-field-initializers
 COMPILE = $(CC) -std=c11 -D_GNU_SOURCE -Iinclude $(WARNINGS) $(WERROR) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
@@ -32,7 +32,7 @@ include mk/deps.mk
 
 ISAS := baseline $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),avx2 avx512)
 ISA_FLAGS_avx2 := -mavx2 -mfma
-ISA_FLAGS_avx512 := -mavx512f -mavx512dq -mfma
+ISA_FLAGS_avx512 := -mavx512f -mavx512dq -mfma -mprefer-vector-width=512
 LIB_FLAGS := -Ilib -fPIC -fvisibility=hidden -fno-math-errno -fno-trapping-math -ffp-contract=fast $(OPENMP)
 LIB_LIBS := -lsleef $(OPENMP) -lm
 module_objects = $(foreach source,$(wildcard $(1:%=lib/%/*.c)),$(if $(filter %.simd.c,$(source)), \

@@ -46,10 +46,10 @@ static void thin_out(struct recorder *recorder)
 
 static double uncertainty(const migrad_belief *belief)
 {
-    migrad_belief_summary summary = {.size = sizeof summary, .entropy = NAN};
+    migrad_belief_summary summary = {.size = sizeof summary, .entropy = NAN, .expected = NAN};
     if (belief)
         MUST(migrad_belief_summarise(belief, &summary, &failure));
-    return summary.entropy;
+    return isnan(summary.entropy) ? summary.expected : summary.entropy;
 }
 
 static void take_sample(struct recorder *recorder, const migrad_reading *readings, size_t count)
@@ -125,6 +125,7 @@ void finish_recorder(struct recorder *recorder, const migrad_world_view *truth)
     struct figure *figure = &recorder->figure;
     memcpy(figure->min, recorder->scenario->min, sizeof figure->min);
     memcpy(figure->max, recorder->scenario->max, sizeof figure->max);
+    figure->is_sampled = recorder->scenario->events.kind == MIGRAD_SAMPLED;
     if (truth) {
         figure->events = (struct panel){.truth = truth->events, .truth_count = truth->event_count};
         figure->hazards =

@@ -89,10 +89,12 @@ static void filter_log(const char *path, const struct scenario *scenario, migrad
 void replay(int argc, char **argv)
 {
     int objective = -1;
+    uint64_t seed = 1;
     const char *plot = NULL;
     struct report_request request = {0};
     const struct flag flags[] = {
         {"objective", "O", "what to learn from: ", .choice = &objective, .choices = OBJECTIVES},
+        {"seed", "N", "for a sampled belief (default 1)", .count = &seed},
         {"hessian", NULL, "add the Hessian to the JSON", .on = &request.hessian},
         {"plot", "FILE", "draw the mission, as .png, .svg or .pdf", .text = &plot},
         {0},
@@ -108,7 +110,7 @@ void replay(int argc, char **argv)
 
     // a world with nothing in it places the team
     scenario.world.event_count = scenario.world.hazard_count = 0;
-    migrad_mission *mission = start_mission(&scenario);
+    migrad_mission *mission = start_mission(&scenario, seed, line.threads);
     migrad_world *world = scenario.world.robot_count ? start_world(&scenario, mission, 0) : NULL;
     migrad_world_view view = {.size = sizeof view};
     if (world)

@@ -3,7 +3,7 @@
 #include "scenario_models.h"
 
 const char *const OBJECTIVES[] = {"readings_and_failures", "readings", NULL};
-const char *const PLANNERS[] = {"", "gradient", NULL};
+const char *const PLANNERS[] = {"lookahead", "gradient", "sweep", NULL};
 
 enum { DEFAULT_STEPS = 1000 };
 
@@ -58,7 +58,7 @@ static void read_team(struct scenario *scenario)
 {
     const struct setting team = get(scenario->root, "team"), names = get(team, "names");
     ALLOW(team, "start", "headings", "robots", "names", "base", "step", "position_error",
-          "replace");
+          "max_risk", "replace");
     read_starts(scenario, team);
     if (get(team, "base").node) {
         double *base = keep(3, sizeof *base);
@@ -70,6 +70,9 @@ static void read_team(struct scenario *scenario)
         scenario->names[i] = as_text(item(names, i));
     scenario->mission.step = as_positive(get(team, "step"), 0);
     scenario->world.position_error = as_between(get(team, "position_error"), 0, INFINITY, 0);
+    // to the library, 0 is no cap
+    scenario->mission.max_risk =
+        get(team, "max_risk").node ? fmax(as_between(get(team, "max_risk"), 0, 1, 0), 1e-30) : 0;
     scenario->world.no_replacement = !as_flag(get(team, "replace"), true);
 }
 
@@ -124,11 +127,18 @@ void close_scenario(struct scenario *scenario)
     close_settings(scenario->root);
 }
 
-migrad_mission *start_mission(const struct scenario *scenario)
+migrad_mission *start_mission(const struct scenario *scenario, uint64_t seed, uint64_t threads)
 {
+    migrad_belief_options events = scenario->events, hazards = scenario->hazards;
+    migrad_mission_options options = scenario->mission;
+    events.seed = 2 * seed;
+    hazards.seed = 2 * seed + 1;
+    options.events = &events;
+    options.hazards = options.hazards ? &hazards : NULL;
+    options.threads = threads;
     migrad_mission *mission;
     migrad_error error;
-    if (migrad_mission_create(scenario->space, &scenario->mission, &mission, &error) != MIGRAD_OK)
+    if (migrad_mission_create(scenario->space, &options, &mission, &error) != MIGRAD_OK)
         reject(get(scenario->root, strstr(error.message, "hazards:") ? "hazards" : "events"), "%s",
                error.message);
     return mission;

@@ -28,7 +28,7 @@ void read_scenario(struct scenario *scenario, const struct command_line *line);
 void close_scenario(struct scenario *scenario);
 
 /* Both quit, naming the part of the file at fault, if the library refuses. */
-migrad_mission *start_mission(const struct scenario *scenario);
+migrad_mission *start_mission(const struct scenario *scenario, uint64_t seed, uint64_t threads);
 migrad_world *start_world(const struct scenario *scenario, migrad_mission *mission, uint64_t seed);
 
 /* Whether the heading matters to a robot's sensor. */

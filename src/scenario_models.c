@@ -97,9 +97,10 @@ static void read_prior(struct setting prior, migrad_belief_options *options)
 
 static void read_belief(struct setting setting, migrad_belief_options *options)
 {
-    static const char *const KINDS[] = {"", "exact", NULL};
-    ALLOW(setting, "cells", "belief", "refine", "prior", options->sensors ? "" : "linked");
-    options->kind = (migrad_belief_kind)as_choice(get(setting, "belief"), KINDS, MIGRAD_EXACT);
+    static const char *const KINDS[] = {"sampled", "exact", NULL};
+    ALLOW(setting, "cells", "belief", "refine", "prior", "samples", "guard",
+          options->sensors ? "" : "linked");
+    options->kind = (migrad_belief_kind)as_choice(get(setting, "belief"), KINDS, MIGRAD_SAMPLED);
     if (get(setting, "cells").node || options->kind == MIGRAD_EXACT)
         read_cells(need(setting, "cells"), options->cells);
     const struct setting refine = get(setting, "refine");
@@ -108,6 +109,8 @@ static void read_belief(struct setting setting, migrad_belief_options *options)
     for (size_t i = 0; i < options->refine_count; i++)
         read_cells(item(refine, i), grids + 3 * i);
     options->refine = grids;
+    options->samples = as_count(get(setting, "samples"), 0);
+    options->trust_model = !as_flag(get(setting, "guard"), true);
     read_prior(get(setting, "prior"), options);
 }
 

@@ -3,6 +3,7 @@
 #include "log.h"
 #include "recorder.h"
 #include "report.h"
+#include "score.h"
 
 static const char *const STOPS[] = {[MIGRAD_MISSION_RUNNING] = "steps",
                                     [MIGRAD_MISSION_DONE] = "done",
@@ -16,11 +17,13 @@ struct run {
     struct recorder *recorder;
     migrad_mission_state state;
     double seconds, slowest_step;
+    bool is_one_of_many;
 };
 
-static struct run start_run(const struct scenario *scenario, uint64_t seed)
+static struct run start_run(const struct scenario *scenario, uint64_t seed, uint64_t threads)
 {
-    struct run run = {scenario, start_mission(scenario), .view = {.size = sizeof run.view}};
+    struct run run = {scenario, start_mission(scenario, seed, threads),
+                      .view = {.size = sizeof run.view}};
     run.world = start_world(scenario, run.mission, seed);
     MUST(migrad_world_look(run.world, &run.view, &failure));
     return run;
@@ -53,7 +56,7 @@ static migrad_status play(FILE *log, void *context, migrad_error *error)
         for (size_t i = 0; log && i < run->view.robot_count; i++)
             write_log_row(log, scenario, &run->view.readings[i]);
         record_step(run->recorder, run->view.readings, run->view.robot_count);
-        if (run->view.steps % 64 == 0)
+        if (run->view.steps % 64 == 0 && !run->is_one_of_many)
             show_progress("step %zu of %zu", (size_t)run->view.steps, (size_t)scenario->steps);
     }
     show_progress("%s", "");
@@ -79,6 +82,10 @@ static void report_run(const struct run *run, const struct command_line *line)
     json_t *report = report_mission(
         run->scenario, run->mission,
         &(struct report_request){view->robots, view->robot_count, false, line->timing});
+    double scores[MEASURES];
+    score_run(migrad_mission_events(run->mission), view, run->scenario->match, scores);
+    for (enum measure measure = RECALL; measure <= POSITION_ERROR; measure++)
+        put_number(report, MEASURE_NAMES[measure], scores[measure]);
     put_count(report, "steps", view->steps);
     put_count(report, "lost", view->lost);
     put(report, "stopped", json_string(STOPS[run->state]));
@@ -96,15 +103,46 @@ static void report_run(const struct run *run, const struct command_line *line)
     json_decref(report);
 }
 
+/* Whole runs share the threads better than steps do. */
+static void run_many(const struct scenario *scenario, uint64_t seed, size_t runs,
+                     const struct command_line *line)
+{
+    double(*scores)[MEASURES] = keep(runs, sizeof *scores);
+    const double start = seconds_now();
+#pragma omp parallel for schedule(dynamic) num_threads((int)line->threads) if (runs > 1)
+    for (size_t i = 0; i < runs; i++) {
+        struct run run = start_run(scenario, seed + i, runs > 1 ? 1 : line->threads);
+        run.is_one_of_many = true;
+        show_progress("run %zu of %zu", i + 1, runs);
+        play_or_quit(&run, NULL);
+        score_run(migrad_mission_events(run.mission), &run.view, scenario->match, scores[i]);
+        end_run(&run);
+    }
+    json_t *summary = summarise_runs(scores, runs);
+    if (line->timing)
+        put(summary, "seconds", json_pack("{sf}", "runs", seconds_now() - start));
+    if (line->json)
+        print_json(summary);
+    for (enum measure measure = 0; !line->json && measure < MEASURES; measure++) {
+        const json_t *entry = json_object_get(summary, MEASURE_NAMES[measure]),
+                     *mean = json_object_get(entry, "mean");
+        if (json_is_number(mean))
+            printf("%-10s %.4g ± %.2g\n", MEASURE_NAMES[measure], json_number_value(mean),
+                   json_number_value(json_object_get(entry, "standard_error")));
+    }
+    json_decref(summary);
+}
+
 void simulate(int argc, char **argv)
 {
-    uint64_t seed = 1, steps = UINT64_MAX;
+    uint64_t seed = 1, steps = UINT64_MAX, runs = 0;
     int planner = -1;
     const char *log = NULL, *plot = NULL;
     const struct flag flags[] = {
         {"seed", "N", "decides everything random (default 1)", .count = &seed},
         {"steps", "N", "the most steps to take", .count = &steps},
         {"planner", "P", "", .choice = &planner, .choices = PLANNERS},
+        {"runs", "K", "summarise K seeds, from --seed on", .count = &runs},
         {"log", "FILE", "write every reading, as CSV", .text = &log},
         {"plot", "FILE", "draw the mission, as .png, .svg or .pdf", .text = &plot},
         {0},
@@ -112,6 +150,8 @@ void simulate(int argc, char **argv)
     struct command_line line = {"simulate SCENARIO", "Runs a search in a simulated world.",
                                 .least = 1, .most = 1};
     read_arguments(argc, argv, flags, &line);
+    if (runs && (log || plot))
+        quit(BAD_USAGE, "--log and --plot are for one run, not --runs");
     struct scenario scenario;
     read_scenario(&scenario, &line);
     need(scenario.root, "team");
@@ -120,11 +160,15 @@ void simulate(int argc, char **argv)
     if (planner >= 0)
         scenario.mission.planner = (migrad_planner)planner;
 
-    struct run run = start_run(&scenario, seed);
-    run.recorder = start_recorder(plot, &scenario, run.mission);
-    play_or_quit(&run, log);
-    finish_recorder(run.recorder, &run.view);
-    report_run(&run, &line);
-    end_run(&run);
+    if (runs) {
+        run_many(&scenario, seed, runs, &line);
+    } else {
+        struct run run = start_run(&scenario, seed, line.threads);
+        run.recorder = start_recorder(plot, &scenario, run.mission);
+        play_or_quit(&run, log);
+        finish_recorder(run.recorder, &run.view);
+        report_run(&run, &line);
+        end_run(&run);
+    }
     close_scenario(&scenario);
 }

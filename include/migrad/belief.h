@@ -30,13 +30,15 @@ typedef struct migrad_reading {
 typedef struct migrad_detection {
     uint64_t id;        /**< Stays the same from one call to the next. */
     double position[3]; /**< The best estimate. */
-    double probability; /**< That there is a point here. */
+    double probability; /**< That a point is in this cell or, if the belief is sampled, within
+ half the model's range of `position`. */
     double radius;      /**< If there is, it is this close to `position` 95% of the time. */
 } migrad_detection;
 
 /** How a belief is held. */
 typedef enum migrad_belief_kind {
-    MIGRAD_EXACT = 1 /**< A weight for every map of occupied cells. */
+    MIGRAD_SAMPLED = 0, /**< Samples of points at continuous positions, for any size of area. */
+    MIGRAD_EXACT = 1    /**< A weight for every map of occupied cells. */
 } migrad_belief_kind;
 
 /** A prior weight, of any scale, for the map whose occupied cells are the `count` in `cells`. */
@@ -58,14 +60,24 @@ typedef struct migrad_belief_options {
     migrad_isa isa;              /**< Default the best. */
     uint32_t threads;            /**< Default 1. */
     uint32_t cells[3];           /**< Cells along x, y and z, numbered with x fastest. In a
-                                      3-dimensional area, 0 along z means the ground. */
-    double expected;             /**< The prior's mean number of points. */
-    double probability;          /**< Or the prior for each cell. */
-    const double *prior;         /**< Or a probability for each cell; with `expected`, weights of
-                                      any scale that spread it over the cells. */
-    uint64_t reserve;            /**< Readings to make room for, so that updates do not allocate. */
+                                      3-dimensional area, 0 along z means the ground. A sampled belief uses
+                                      them only for its prior and marginals; by default they
+                                      follow from the sensor's range. */
+    double expected; /**< The prior's mean number of points. Default 1 if sampled; if exact, every
+                        map is as likely. */
+    double probability;  /**< Or the prior for each cell. */
+    const double *prior; /**< Or a probability for each cell; with `expected`, weights of
+                              any scale that spread it over the cells. */
+    uint64_t reserve;    /**< Readings to make room for, so that updates do not allocate. */
 
-    uint64_t max_count;         /**< Exact: conditions on at most this many points. */
+    uint64_t max_count; /**< Conditions on at most this many points. */
+
+    uint64_t samples;     /**< Sampled: how many, rounded up to 16s. Default 128. */
+    uint64_t seed;        /**< Sampled: decides everything random. */
+    uint64_t trust_model; /**< Sampled: nonzero counts every reading in full, as exact Bayes
+                               does. By default the evidence from one place is capped, so
+                               that a slightly wrong sensor model makes no ghosts. */
+
     const double *centres;      /**< Exact: a list of cells as x, y, z, in place of a grid. */
     uint64_t centre_count;      /**< The length of that list. */
     migrad_map_prior map_prior; /**< Exact: multiplies the prior per cell, if there is one. Called
@@ -85,6 +97,7 @@ typedef struct migrad_belief_summary {
     uint64_t hypotheses; /**< Maps or samples held. */
     uint64_t readings;   /**< Readings taken in. */
     double entropy;      /**< Nats; NaN unless the belief is exact. */
+    double expected;     /**< The mean number of points. */
 } migrad_belief_summary;
 
 /**

@@ -95,4 +95,18 @@ MIGRAD_API migrad_status migrad_controller_step(migrad_controller *controller,
                                                 migrad_pose *next, migrad_information *information,
                                                 migrad_error *error);
 
+/**
+ * For a planner of your own: what one reading would give at the centre of each of `cells`.
+ *
+ * The grid is laid out as a belief's is, and all of `robot`'s pose but the grid's coordinates is
+ * kept. `information` takes I(S;Y,F) for each cell, and `risk` the chance of failing there; either
+ * may be NULL. Where a sampled belief has not looked, they come from its prior, free of noise.
+ */
+MIGRAD_API migrad_status migrad_controller_field(migrad_controller *controller,
+                                                 const migrad_belief *events,
+                                                 const migrad_belief *hazards,
+                                                 const migrad_robot *robot, const uint32_t cells[3],
+                                                 double *information, double *risk,
+                                                 migrad_error *error);
+
 #endif

@@ -8,7 +8,11 @@
 
 /** How robots choose where to go. */
 typedef enum migrad_planner {
-    MIGRAD_GRADIENT = 1 /**< One step up the gradient of information (eq. 15). */
+    MIGRAD_LOOKAHEAD =
+        0, /**< The route that learns fastest, given its risk and teammates' plans. */
+    MIGRAD_GRADIENT =
+        1, /**< Eq. 15. A robot that it parks for 40 steps restarts from a better place. */
+    MIGRAD_SWEEP = 2 /**< A lawnmower that avoids known hazards. */
 } migrad_planner;
 
 /** Whether a mission should go on. */
@@ -22,7 +26,7 @@ typedef enum migrad_mission_state {
 typedef enum migrad_plan_status {
     MIGRAD_PLAN_MOVE = 0,    /**< Follow the route. */
     MIGRAD_PLAN_HOLD = 1,    /**< Stay and keep sensing. */
-    MIGRAD_PLAN_BLOCKED = 2, /**< Stay: walls or the cap on risk bar every useful route. */
+    MIGRAD_PLAN_BLOCKED = 2, /**< Stay: the cap on risk bars every useful route. */
     MIGRAD_PLAN_NONE = 3     /**< The robot is lost, or steers itself. */
 } migrad_plan_status;
 
@@ -47,6 +51,8 @@ typedef struct migrad_mission_options {
     migrad_objective objective;           /**< Default readings and failures. */
     uint64_t threads; /**< For the planner, and beliefs that set none. Default 1. */
     double step; /**< How far a robot moves per plan. Default a twentieth of the sensor's range. */
+    double max_risk; /**< No robot steps to where its chance of failing is above this, except away
+                        from worse. Default no cap. */
 } migrad_mission_options;
 
 /**

@@ -2,6 +2,7 @@
 #include "belief/belief.h"
 
 #include "belief/exact.h"
+#include "belief/sampled.h"
 #include "core/parallel.h"
 #include "core/status.h"
 
@@ -11,7 +12,7 @@ static migrad_status check_options(migrad_belief_options *options, migrad_error 
 {
     if (!options->sensors && !options->failure)
         return REFUSE(error, "a belief needs a sensor, a failure model, or both");
-    if (options->kind != MIGRAD_EXACT)
+    if ((unsigned)options->kind > MIGRAD_EXACT)
         return REFUSE(error, "kind %d is not a migrad_belief_kind", (int)options->kind);
     if (options->sensor_count > MAX_SENSORS || options->refine_count > MAX_REFINEMENTS)
         return FAIL(error, MIGRAD_ERR_LIMIT, "the limits are %d sensors and %d refinements",
@@ -19,6 +20,7 @@ static migrad_status check_options(migrad_belief_options *options, migrad_error 
     if (options->refine_count && !options->refine)
         return REFUSE(error, "refine_count is set, but refine is NULL");
     options->sensor_count = options->sensors ? MAX(options->sensor_count, 1) : 0;
+    options->max_count = options->max_count ? options->max_count : UINT64_MAX;
     options->threads = (uint32_t)thread_count(options->threads);
     return migrad_isa_resolve(&options->isa, error);
 }
@@ -53,6 +55,8 @@ static migrad_status set_up(migrad_belief *belief, migrad_error *error)
     migrad_belief_options *options = &belief->options;
     TRY(check_options(options, error));
     TRY(adopt_models(belief, error));
+    if (options->kind == MIGRAD_SAMPLED)
+        TRY(migrad_sampled_defaults(belief, error));
     TRY(migrad_prior_init(&belief->prior, belief->space, options, &belief->pool, error));
     options->centres = migrad_pool_copy(&belief->pool, options->centres, options->centre_count,
                                         3 * sizeof(double));
@@ -60,7 +64,7 @@ static migrad_status set_up(migrad_belief *belief, migrad_error *error)
                                        3 * sizeof(uint32_t));
     if (belief->pool.failed || !RESERVE(belief->trials, 2 * MIN(options->reserve, 4096)))
         return NO_MEMORY(error, "the belief");
-    belief->filter = &migrad_exact_filter;
+    belief->filter = options->kind == MIGRAD_EXACT ? &migrad_exact_filter : &migrad_sampled_filter;
     TRY(belief->filter->create(belief, error));
     options->map_prior = NULL;
     return MIGRAD_OK;

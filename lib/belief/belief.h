@@ -12,7 +12,18 @@ struct trial {
     migrad_pose pose;
     double exposure;
     uint32_t model, triggered;
+    uint64_t robot;
 };
+
+/* What one reading from a pose would bring. */
+struct prospect {
+    double trigger;     // its chance, the leak included
+    double unseen;      // the expected triggers from points that nothing has yet hinted at
+    double information; // in all
+    double sharpening;  // the part of it that is about the other points
+};
+
+enum { MAX_SURVEYED = 64 };
 
 struct filter {
     /* Sets `state` even when it fails, for destroy(). */
@@ -35,6 +46,18 @@ struct filter {
                               const migrad_pose *pose, const struct table *table,
                               migrad_error *error);
 
+    /* Robots further apart than this read independently. */
+    double (*independence)(const migrad_belief *belief);
+
+    /* For poses that are close together. `memory` has survey_size() doubles. Threads may call it at
+     * once. */
+    size_t (*survey_size)(const migrad_belief *belief);
+    migrad_status (*survey)(const migrad_belief *belief, const struct likelihood *model,
+                            const migrad_pose *poses, size_t count, double *memory,
+                            struct prospect *prospects, migrad_error *error);
+    /* The count of readings when a survey near `position` last changed, or 0. */
+    uint64_t (*changed)(const migrad_belief *belief, const double position[3]);
+
     void (*archive)(migrad_belief *belief, struct archive *archive);
 };
 
@@ -52,6 +75,19 @@ struct migrad_belief {
     uint64_t readings, pending;
     struct tracker tracker;
 };
+
+static inline void describe_grid(const struct grid *grid, migrad_belief_summary *summary)
+{
+    for (int axis = 0; axis < 3; axis++)
+        summary->cells[axis] = axis < grid->dimensions ? grid->cells[axis] : 0;
+    summary->cell_count = grid->count;
+}
+
+/* Whether a trial from an archive is one that an update could have made. */
+bool migrad_trial_is_sound(const migrad_belief *belief, const struct trial *trial);
+
+/* The chance of a trigger over a list of hypotheses, and what it would tell about them. */
+struct prospect migrad_prospect(const migrad_belief *belief, const double *quiet, double no_leak);
 
 /* The two phases of migrad_belief_update(). */
 migrad_status migrad_belief_prepare(migrad_belief *belief, const migrad_reading *readings,

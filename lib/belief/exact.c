@@ -11,7 +11,7 @@ enum { DEFAULT_REFINED_MAPS = 8192, MAX_REFINED_MAPS = 1 << 22, MAX_REFINED_CELL
 /* A grid has given what it can when its entropy is below REFINE_BELOW nats, or has not fallen by a
  * fifth in PATIENCE trials: points that lie between its cells may never let it get that low. */
 static const double REFINE_BELOW = 0.1, MARKED_FALL = 0.8;
-enum { PATIENCE = 200 };
+enum { PATIENCE = 450 };
 
 /* A finer prior expects at least this many points, so that it can still find one. */
 static const double LEAST_EXPECTED = 0.1;
@@ -72,8 +72,7 @@ static migrad_status create(migrad_belief *belief, migrad_error *error)
     belief->state = exact;
     exact->first.belief = exact->finer[0].belief = exact->finer[1].belief = belief;
     exact->now = &exact->first;
-    if (!belief->options.max_count)
-        belief->options.max_count = UINT64_MAX;
+
     if (belief->options.refine_count)
         TRY(prepare_refinement(belief, error));
     return migrad_maps_enumerate(&exact->first, &belief->pool, belief->options.max_count, error);
@@ -85,22 +84,23 @@ static void destroy(migrad_belief *belief)
     free(exact->history.at);
 }
 
+static double expected_count(const struct maps *maps)
+{
+    const double *mass = migrad_maps_marginals(maps) + 1;
+    double sum = 0;
+    for (size_t point = 0; point < maps->point_count; point++)
+        sum += mass[point];
+    return sum;
+}
+
 /* Seeks the maps of `level` afresh, as `next`. */
 static migrad_status search(struct exact *exact, size_t level, migrad_error *error)
 {
     struct stage stage = {level, exact->stage.expected, exact->history.count,
                           0,     exact->stage.marked,   exact->stage.marked_entropy};
     if (level > exact->stage.level) {
-        stage.expected = 0;
         stage.marked = 0;
-        for (size_t map = 0; map < BLOCK * exact->now->block_count; map++) {
-            uint32_t singles[MAX_MAP_POINTS];
-            const double log_weight = exact->now->log_weight[map] - exact->now->peak;
-            if (log_weight > -20)
-                stage.expected +=
-                    exp(log_weight) * (double)migrad_maps_singles(exact->now, map, singles);
-        }
-        stage.expected = MAX(stage.expected / exact->now->total, LEAST_EXPECTED);
+        stage.expected = fmax(expected_count(exact->now), LEAST_EXPECTED);
     }
     struct maps *spare = &exact->finer[exact->now == exact->finer];
     const struct refinement refinement = {exact->now, &exact->grids[level], stage.expected,
@@ -205,9 +205,8 @@ static const struct maps *current(const migrad_belief *belief)
 static void summarise(const migrad_belief *belief, migrad_belief_summary *summary)
 {
     const struct maps *maps = current(belief);
-    for (int axis = 0; axis < 3; axis++)
-        summary->cells[axis] = axis < maps->grid.dimensions ? maps->grid.cells[axis] : 0;
-    summary->cell_count = maps->grid.count;
+    describe_grid(&maps->grid, summary);
+    summary->expected = expected_count(maps);
     summary->hypotheses = maps->count;
     summary->entropy = maps->entropy;
 }
@@ -258,6 +257,35 @@ static migrad_status tabulate(const migrad_belief *belief, const struct likeliho
     return MIGRAD_OK;
 }
 
+/* Distant cells can be correlated. */
+static double independence(const migrad_belief *belief)
+{
+    (void)belief;
+    return INFINITY;
+}
+
+static size_t survey_size(const migrad_belief *belief)
+{
+    return hypotheses(belief).set_room;
+}
+
+static migrad_status survey(const migrad_belief *belief, const struct likelihood *model,
+                            const migrad_pose *poses, size_t count, double *memory,
+                            struct prospect *prospects, migrad_error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        TRY(tabulate(belief, model, &poses[i], &(struct table){memory}, error));
+        prospects[i] = migrad_prospect(belief, memory, 1 - model->model.leak);
+    }
+    return MIGRAD_OK;
+}
+
+static uint64_t changed(const migrad_belief *belief, const double position[3])
+{
+    (void)position;
+    return belief->readings;
+}
+
 /* A finer grid's maps are one run, at the end of its sets. */
 static void archive_list(struct exact *exact, struct archive *archive)
 {
@@ -289,6 +317,8 @@ static void archive_exact(migrad_belief *belief, struct archive *archive)
     struct exact *exact = belief->state;
     ARCHIVE(archive, exact->stage);
     ARCHIVE_LIST(archive, exact->history);
+    for (size_t i = 0; archive->status == MIGRAD_OK && i < exact->history.count; i++)
+        migrad_archive_require(archive, migrad_trial_is_sound(belief, &exact->history.at[i]));
     if (migrad_archive_require(archive, exact->stage.level <= belief->options.refine_count) &&
         exact->stage.level > 0)
         archive_list(exact, archive);
@@ -299,5 +329,6 @@ static void archive_exact(migrad_belief *belief, struct archive *archive)
         migrad_maps_normalise(maps);
 }
 
-const struct filter migrad_exact_filter = {create,    destroy, prepare,    finish,   summarise,
-                                           marginals, detect,  hypotheses, tabulate, archive_exact};
+const struct filter migrad_exact_filter = {
+    create,     destroy,  prepare,      finish,      summarise, marginals, detect,
+    hypotheses, tabulate, independence, survey_size, survey,    changed,   archive_exact};

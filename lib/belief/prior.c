@@ -60,3 +60,27 @@ migrad_status migrad_prior_init(struct prior *prior, const migrad_space *space,
     prior->total = prior->scale * sum;
     return MIGRAD_OK;
 }
+
+const double *migrad_prior_sums(const struct prior *prior, struct pool *pool)
+{
+    double *sums = prior->weights
+                       ? migrad_pool_copy(pool, prior->weights, prior->grid.count, sizeof *sums)
+                       : NULL;
+    for (size_t cell = 1; sums && cell < prior->grid.count; cell++)
+        sums[cell] += sums[cell - 1];
+    return sums;
+}
+
+size_t migrad_prior_draw(const struct prior *prior, const double *sums, struct random *random,
+                         double position[3])
+{
+    const struct grid *grid = &prior->grid;
+    const double share = random_uniform(random);
+    size_t cell = sums ? 0 : (size_t)(share * (double)grid->count);
+    for (size_t length = grid->count; sums && length > 1; length -= length / 2)
+        cell += sums[cell + length / 2 - 1] <= share * sums[grid->count - 1] ? length / 2 : 0;
+    grid_centre(grid, cell, position);
+    for (int axis = 0; axis < 3; axis++)
+        position[axis] += (random_uniform(random) - 0.5) * grid->side[axis];
+    return cell;
+}

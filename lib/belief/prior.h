@@ -3,6 +3,7 @@
 #define MIGRAD_BELIEF_PRIOR_H
 
 #include "core/memory.h"
+#include "core/random.h"
 #include "space/grid.h"
 
 #include <migrad/belief.h>
@@ -22,5 +23,20 @@ static inline double prior_mass(const struct prior *prior, size_t cell)
 {
     return prior->weights ? prior->scale * prior->weights[cell] : prior->scale;
 }
+
+/* The expected number of points per unit of area or volume. */
+static inline double prior_density(const struct prior *prior, const double position[3])
+{
+    const double *per_side = prior->grid.per_side;
+    return prior_mass(prior, prior->weights ? grid_cell(&prior->grid, position) : 0) * per_side[0] *
+           per_side[1] * (prior->grid.dimensions == 3 ? per_side[2] : 1);
+}
+
+/* Running sums of the cells' masses, in `pool`, for migrad_prior_draw(); NULL if they are alike. */
+const double *migrad_prior_sums(const struct prior *prior, struct pool *pool);
+
+/* Draws a point, and returns its cell. The prior must have some mass. */
+size_t migrad_prior_draw(const struct prior *prior, const double *sums, struct random *random,
+                         double position[3]);
 
 #endif

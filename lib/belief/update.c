@@ -17,7 +17,7 @@ static migrad_status check_place(const migrad_belief *belief, const double at[3]
     const migrad_space *space = belief->space;
     double margin = distance(space->min, space->max) / 4;
     for (size_t i = 0; i < belief->model_count; i++)
-        margin = MAX(margin, belief->models[i].reach);
+        margin = fmax(margin, migrad_likelihood_reach(&belief->models[i], FAINT, 0));
     if (migrad_space_excess(space, at) > margin)
         return REFUSE(error,
                       "the reading at (%.10g, %.10g, %.10g) is far outside the area, which runs "
@@ -45,6 +45,12 @@ static migrad_status check_reading(const migrad_belief *belief, const migrad_rea
     return MIGRAD_OK;
 }
 
+bool migrad_trial_is_sound(const migrad_belief *belief, const struct trial *trial)
+{
+    return trial->model < belief->model_count && trial->exposure > 0 && isfinite(trial->exposure) &&
+           migrad_pose_check(&trial->pose, NULL) == MIGRAD_OK;
+}
+
 static migrad_status add_trial(migrad_belief *belief, const migrad_reading *reading, size_t model,
                                migrad_answer answer, migrad_error *error)
 {
@@ -53,7 +59,7 @@ static migrad_status add_trial(migrad_belief *belief, const migrad_reading *read
     if (answer == MIGRAD_NO && belief->models[model].model.leak == 1)
         return FAIL(error, MIGRAD_ERR_IMPOSSIBLE, "with a leak of 1, the model rules out a \"no\"");
     const struct trial trial = {reading->pose, reading->exposure > 0 ? reading->exposure : 1,
-                                (uint32_t)model, answer == MIGRAD_YES};
+                                (uint32_t)model, answer == MIGRAD_YES, reading->robot};
     return APPEND(belief->trials, trial) ? MIGRAD_OK : NO_MEMORY(error, "the readings");
 }
 

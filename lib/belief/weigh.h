@@ -1,4 +1,4 @@
-/* The two passes of an exact update over a range of blocks. */
+/* A belief's passes over its blocks of hypotheses. */
 #ifndef MIGRAD_BELIEF_WEIGH_H
 #define MIGRAD_BELIEF_WEIGH_H
 
@@ -16,6 +16,8 @@ struct weigh_kernels {
     double (*weigh)(const struct weighing *weighing, size_t from, size_t to);
     /* Sets `sums` to Σ w and Σ w log w. */
     void (*exponentiate)(const struct maps *maps, size_t from, size_t to, double sums[2]);
+    /* Sets `sums` to the weighted sums of the chance of a trigger and of its entropy. */
+    void (*expect)(struct hypotheses list, const double *quiet, double no_leak, double sums[2]);
 };
 
 SIMD_DECLARE(const struct weigh_kernels, migrad_weigh_kernels);

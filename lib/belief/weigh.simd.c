@@ -50,4 +50,23 @@ static void exponentiate(const struct maps *maps, size_t from, size_t to, double
     sums[1] = vec_sum(weighted);
 }
 
-const struct weigh_kernels SIMD_NAME(migrad_weigh_kernels) = {weigh, exponentiate};
+static void expect(struct hypotheses list, const double *quiet, double no_leak, double sums[2])
+{
+    const vec least = vec_all(1e-17 * list.total / (double)list.block_count),
+              tiny = vec_all(1e-300);
+    vec triggers = {0}, entropy = {0};
+    for (size_t i = 0; i < list.block_count * BLOCK; i += LANES) {
+        const struct block block = list.blocks[i / BLOCK];
+        const vec weight = vec_load(list.weight + i);
+        if (!vec_above(weight, least))
+            continue;
+        const vec no = no_leak * quiet[block.head] * vec_load(quiet + block.tail + i % BLOCK),
+                  yes = 1 - no;
+        triggers += weight * yes;
+        entropy -= weight * (no * vec_log(vec_max(no, tiny)) + yes * vec_log(vec_max(yes, tiny)));
+    }
+    sums[0] = vec_sum(triggers);
+    sums[1] = vec_sum(entropy);
+}
+
+const struct weigh_kernels SIMD_NAME(migrad_weigh_kernels) = {weigh, exponentiate, expect};

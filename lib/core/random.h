@@ -7,7 +7,16 @@
 #include <stdint.h>
 
 /* Each use of a seed has its own streams. */
-enum random_use { RANDOM_TRUTH, RANDOM_SENSING, RANDOM_TRIALS, RANDOM_TESTS };
+enum random_use {
+    RANDOM_TRUTH,
+    RANDOM_SENSING,
+    RANDOM_TRIALS,
+    RANDOM_TESTS,
+    RANDOM_PRIOR,
+    RANDOM_CHAINS,
+    RANDOM_VISITS,
+    RANDOM_ROUTES
+};
 
 struct random {
     philox4x64_key_t key;

@@ -18,6 +18,11 @@ static inline double square(double value)
     return value * value;
 }
 
+static inline double binary_entropy(double p)
+{
+    return p > 0 && p < 1 ? -p * log(p) - (1 - p) * log(1 - p) : 0;
+}
+
 static inline size_t divide_up(size_t count, size_t by)
 {
     return (count + by - 1) / by;

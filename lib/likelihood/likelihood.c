@@ -26,14 +26,18 @@ static migrad_status check_model(const migrad_model *model, migrad_error *error)
     return MIGRAD_OK;
 }
 
-static double reach(const migrad_model *model)
+double migrad_likelihood_reach(const struct likelihood *likelihood, double share,
+                               double position_error)
 {
-    const double decay = log(1e3);
+    const migrad_model *model = &likelihood->model;
+    const double decay = -log(share), blur = position_error / 1.7;
     switch (model->shape) {
     case MIGRAD_LOGISTIC:
-        return model->range + decay / model->steepness;
+        return model->range + decay * hypot(1 / model->steepness, blur);
+    case MIGRAD_DISK:
+        return model->range + decay * blur;
     case MIGRAD_GAUSSIAN:
-        return model->range * sqrt(2 * decay);
+        return hypot(model->range, position_error) * sqrt(2 * decay);
     case MIGRAD_EXPONENTIAL:
         return model->range * decay;
     default:
@@ -52,7 +56,7 @@ migrad_status migrad_likelihood_init(struct likelihood *likelihood, const migrad
     likelihood->space = space;
     likelihood->math = SIMD_PICK(isa, migrad_vector_math);
     likelihood->directional = own->field_of_view > 0 && own->field_of_view < 2 * M_PI;
-    likelihood->reach = reach(own);
+    likelihood->radial = SIMD_PICK(isa, migrad_shape_radial);
     return MIGRAD_OK;
 }
 
@@ -84,9 +88,10 @@ migrad_status migrad_likelihood_evaluate(const struct likelihood *likelihood,
             TRY(migrad_shape_custom(likelihood, pose, points + 3 * first, batch, chance + first,
                                     slope, bend, error));
         else
-            migrad_shape_radial(likelihood, pose, points + 3 * first, batch, chance + first, slope,
-                                bend);
-        rescale(chance + first, batch, model->floor, height);
+            likelihood->radial(likelihood, pose, points + 3 * first, batch, chance + first, slope,
+                               bend);
+        if (model->shape == MIGRAD_CUSTOM)
+            rescale(chance + first, batch, model->floor, height);
         rescale(slope, batch * AXES, 0, height);
         rescale(bend, batch * AXES_SQUARED, 0, height);
     }

@@ -10,13 +10,25 @@
 
 enum { AXES = MIGRAD_AXES, AXES_SQUARED = AXES * AXES };
 
+struct likelihood;
+typedef void radial_function(const struct likelihood *likelihood, const migrad_pose *pose,
+                             const double *points, size_t count, double *shape, double *gradient,
+                             double *hessian);
+
 struct likelihood {
     migrad_model model; // with its defaults filled in
     const migrad_space *space;
     const struct vector_math *math;
+    radial_function *radial;
     bool directional; // whether the heading matters
-    double reach;     // beyond this, the shape is below 1e-3 of its peak
 };
+
+/* Below these shares of its peak, a shape does little, and next to nothing. */
+static const double WEAK = 0.02, FAINT = 1e-3;
+
+/* The distance beyond which the shape is below `share` of its peak. */
+double migrad_likelihood_reach(const struct likelihood *likelihood, double share,
+                               double position_error);
 
 /* A caller's structs may be shorter or longer than ours. */
 static inline const migrad_model *nth_model(const migrad_model *models, size_t n)

@@ -6,9 +6,7 @@
 
 enum { BATCH = 128 };
 
-void migrad_shape_radial(const struct likelihood *likelihood, const migrad_pose *pose,
-                         const double *points, size_t count, double *shape, double *gradient,
-                         double *hessian);
+SIMD_DECLARE(radial_function, migrad_shape_radial);
 
 migrad_status migrad_shape_custom(const struct likelihood *likelihood, const migrad_pose *pose,
                                   const double *points, size_t count, double *shape,

@@ -26,7 +26,7 @@ void migrad_controller_destroy(migrad_controller *controller)
     if (!controller)
         return;
     migrad_team_free(&controller->team);
-    free(controller->gradient.at);
+    free(controller->scratch.at);
     free(controller);
 }
 
@@ -73,10 +73,10 @@ migrad_status migrad_controller_step(migrad_controller *controller, const migrad
         return REFUSE(error, "need a controller and room for the next poses");
     migrad_information result;
     TRY(migrad_adopt(&result, sizeof result, information, "information", error));
-    if (!RESERVE(controller->gradient, MIN(count, MAX_ROBOTS) * AXES))
+    if (!RESERVE(controller->scratch, MIN(count, MAX_ROBOTS) * AXES))
         return NO_MEMORY(error, "the gradient");
     double *const theirs = result.gradient, *const gradient =
-                                                theirs ? theirs : controller->gradient.at;
+                                                theirs ? theirs : controller->scratch.at;
     result.size = sizeof result;
     result.gradient = gradient;
     TRY(migrad_controller_evaluate(controller, events, hazards, robots, count, &result, error));

@@ -6,7 +6,7 @@
 struct migrad_controller {
     migrad_controller_options options;
     struct team team;
-    LIST(double) gradient;
+    LIST(double) scratch; // for the gradient, or for surveys
 };
 
 /* How far a robot with this sensor moves in a step. */
@@ -14,6 +14,14 @@ static inline double controller_stride(const migrad_controller *controller,
                                        const struct likelihood *sensor)
 {
     return controller->options.step > 0 ? controller->options.step : sensor->model.range / 20;
+}
+
+/* The doubles that a survey of either belief needs. */
+static inline size_t survey_room(const migrad_belief *events, const migrad_belief *hazards)
+{
+    const size_t room = events->filter->survey_size(events),
+                 other = hazards ? hazards->filter->survey_size(hazards) : 0;
+    return MAX(room, other);
 }
 
 #endif

@@ -5,7 +5,11 @@
 #include <string.h>
 
 /* A group is evaluated jointly within these budgets; past them, each robot has a neighbourhood. */
-enum { MAX_OUTCOMES = 20000, NEIGHBOURHOOD = 5 };
+enum {
+    MAX_OUTCOMES = 20000,
+    NEIGHBOURHOOD = 5,
+    SAMPLED_GROUP = 6
+}; // samples would bias a larger one
 static const double MAX_WORK = 0x1p32;
 
 migrad_status migrad_team_check(const migrad_belief *events, const migrad_belief *hazards,
@@ -26,6 +30,9 @@ migrad_status migrad_team_check(const migrad_belief *events, const migrad_belief
         if ((unsigned)robots[i].state > MIGRAD_ROBOT_TEAMMATE ||
             robots[i].sensor >= events->options.sensor_count)
             return REFUSE(error, "robot %zu has an unknown state or sensor", i);
+        if (robots[i].state == MIGRAD_ROBOT_TEAMMATE &&
+            !isfinite(robots[i].goal[0] + robots[i].goal[1] + robots[i].goal[2]))
+            return REFUSE(error, "robot %zu: the goal is not finite", i);
         if (robots[i].state != MIGRAD_ROBOT_LOST &&
             migrad_pose_check(&robots[i].pose, error) != MIGRAD_OK)
             return REFUSE(error, "robot %zu: %s", i, error ? error->message : "");
@@ -69,12 +76,12 @@ static migrad_status lay_out(struct team *team, migrad_error *error)
         tables[side] = team->members.count * table_size(team, side) * sizeof(double);
         blocks += list.block_count;
     }
-    team->group_limit = MAX_GROUP;
+    team->group_limit = team->events->options.kind == MIGRAD_EXACT ? MAX_GROUP : SAMPLED_GROUP;
     while (team->group_limit > NEIGHBOURHOOD &&
            (kernel_outcomes(team->method, team->group_limit) > MAX_OUTCOMES ||
             (double)(kernel_outcomes(team->method, team->group_limit) * BLOCK * blocks) > MAX_WORK))
         team->group_limit--;
-    const size_t largest = MIN(team->robot_count, MAX_GROUP - 3 * (team->method == LINKED_BOTH));
+    const size_t largest = MIN(team->robot_count, team->group_limit);
     team->worker_size = kernel_bytes(team->method, largest, 1, team->hessian != NULL);
     const size_t size = tables[0] + tables[1] + team->threads * team->worker_size;
     if (size > team->memory_size) {
@@ -264,7 +271,11 @@ migrad_status migrad_team_evaluate(struct team *team, migrad_objective objective
         memset(team->hessian, 0, parameters * parameters * sizeof(double));
 
     // one group shares its hypotheses among the threads; several groups take a thread each
-    migrad_team_cluster(team, INFINITY);
+    const migrad_belief *hazards = team->hazards ? team->hazards : team->events;
+    // shared hazards couple only what distant robots survive, which I(S;Y,F) does not depend on
+    migrad_team_cluster(
+        team, fmax(team->events->filter->independence(team->events),
+                   team->method == READINGS ? hazards->filter->independence(hazards) : 0));
     if (count && count <= team->group_limit && team->members.at[0].cluster_size == count)
         evaluate_member(team, 0, &(struct selection){.threads = team->threads});
     else

@@ -243,7 +243,8 @@ INLINE struct choice strongest(const struct tableau *lp, const struct rivals *ri
     return best;
 }
 
-/* Enters a rival that the belief does not beat, and returns IN_DOUBT only if that fails. */
+/* Enters a rival that the belief does not beat. DOMINATED here means only that the search goes on.
+ */
 INLINE enum verdict cut(struct tableau *lp, struct rivals *rivals, size_t kinds, size_t *work)
 {
     struct choice best = {0, -INFINITY};
@@ -265,6 +266,20 @@ INLINE enum verdict cut(struct tableau *lp, struct rivals *rivals, size_t kinds,
     if (!(best.value >= 0))
         return WITNESSED;
     return enter_rival(lp, from, best.vector) ? DOMINATED : IN_DOUBT;
+}
+
+/* The most negative price. If none is beyond rounding, makes the prices a belief: SIZE_MAX. */
+INLINE size_t negative_price(struct tableau *lp)
+{
+    size_t cheapest = 0;
+    for (size_t j = 1; j < lp->support; j++)
+        cheapest = lp->belief[j] < lp->belief[cheapest] ? j : cheapest;
+    const double least = lp->belief[cheapest];
+    if (least < -LEAST_PRICE)
+        return cheapest;
+    for (size_t j = 0; least < 0 && j < lp->support; j++)
+        lp->belief[j] = lp->belief[j] < 0 ? 0 : lp->belief[j];
+    return SIZE_MAX;
 }
 
 /* `rivals[0]` is not empty. After WITNESSED, the tableau holds the belief. */
@@ -291,17 +306,12 @@ static enum verdict find_witness(struct pruner *pruner, size_t kinds)
         pruner->work += lp->dims * lp->support / 8 + 4;
         if (lp->level <= 0 && is_proof(lp))
             return DOMINATED;
-        size_t cheapest = 0;
-        for (size_t j = 1; j < lp->support; j++)
-            cheapest = lp->belief[j] < lp->belief[cheapest] ? j : cheapest;
-        if (lp->belief[cheapest] < -LEAST_PRICE) {
-            if (!enter_slack(lp, cheapest))
+        const size_t negative = negative_price(lp);
+        if (negative != SIZE_MAX) {
+            if (!enter_slack(lp, negative))
                 break;
             continue;
         }
-        for (size_t j = 0; lp->belief[cheapest] < 0 && j < lp->support; j++)
-            lp->belief[j] = j != cheapest && lp->belief[j] < 0 ? 0 : lp->belief[j];
-        lp->belief[cheapest] = lp->belief[cheapest] < 0 ? 0 : lp->belief[cheapest];
         const enum verdict verdict = cut(lp, rivals, kinds, &pruner->work);
         if (verdict != DOMINATED)
             return verdict;

@@ -17,13 +17,32 @@ static migrad_status create_belief(const migrad_mission *mission,
                                : FAIL(error, status, "%s: %s", name, error ? error->message : "");
 }
 
+/* Nodes are close enough to choose a side of an event, and to keep clear of a hazard. */
+static bool set_up_planner(migrad_mission *mission)
+{
+    double side = mission->hazards ? mission->hazards->failure->model.range : INFINITY;
+    for (size_t i = 0; i < mission->events->options.sensor_count; i++)
+        side = MIN(side, mission->events->models[i].model.range / 2);
+    if (!migrad_roadmap_build(&mission->roadmap, mission->space, side))
+        return false;
+    const size_t nodes = mission->roadmap.nodes.count;
+    TAKE(&mission->pool, mission->claimed, nodes);
+    TAKE(&mission->pool, mission->lingered, nodes);
+    TAKE(&mission->pool, mission->reached, nodes);
+    TAKE(&mission->pool, mission->path, nodes);
+    TAKE(&mission->pool, mission->frontier.at, mission->roadmap.edges.count + 2);
+    return TAKE(&mission->pool, mission->survey_memory,
+                survey_room(mission->events, mission->hazards));
+}
+
 static migrad_status set_up(migrad_mission *mission, const migrad_mission_options *given,
                             migrad_error *error)
 {
     migrad_mission_options *options = &mission->options;
     TRY(migrad_adopt(options, sizeof *options, given, "mission options", error));
-    if (!options->events || (unsigned)options->planner > MIGRAD_GRADIENT)
+    if (!options->events || (unsigned)options->planner > MIGRAD_SWEEP)
         return REFUSE(error, "a mission needs a belief about events, and a known planner");
+    TRY(migrad_check_probability(options->max_risk, "max_risk", error));
     options->threads = thread_count(options->threads);
     const migrad_controller_options control = {sizeof control, options->objective,
                                                (uint32_t)options->threads, options->step};
@@ -34,7 +53,8 @@ static migrad_status set_up(migrad_mission *mission, const migrad_mission_option
     else if (mission->events->failure)
         mission->hazards = mission->events;
     options->events = options->hazards = NULL;
-    return migrad_team_check(mission->events, mission->hazards, NULL, 0, error);
+    TRY(migrad_team_check(mission->events, mission->hazards, NULL, 0, error));
+    return set_up_planner(mission) ? MIGRAD_OK : NO_MEMORY(error, "the planner");
 }
 
 migrad_status migrad_mission_create(const migrad_space *space,
@@ -63,6 +83,9 @@ void migrad_mission_destroy(migrad_mission *mission)
         migrad_belief_destroy(mission->hazards);
     migrad_belief_destroy(mission->events);
     migrad_controller_destroy(mission->controller);
+    migrad_roadmap_free(&mission->roadmap);
+    migrad_pool_free(&mission->pool);
+    free(mission->agents.at);
     free(mission->next.at);
 
     free(mission);
@@ -78,6 +101,19 @@ migrad_belief *migrad_mission_hazards(migrad_mission *mission)
     return mission ? mission->hazards : NULL;
 }
 
+/* When there is no room, a failure takes the place of something else. */
+static void raise_alarm(migrad_mission *mission, const migrad_reading *reading)
+{
+    const bool is_failure = reading->failed == MIGRAD_YES && mission->hazards;
+    if (!is_failure && (reading->detected != MIGRAD_YES || mission->alarm_count >= MAX_ALARMS / 2))
+        return;
+    struct alarm *alarm =
+        &mission->alarms[mission->alarm_count < MAX_ALARMS ? mission->alarm_count++ : 0];
+    memcpy(alarm->at, reading->pose.position, sizeof alarm->at);
+    alarm->is_failure = is_failure;
+    mission->last_failure = is_failure ? mission->step : mission->last_failure;
+}
+
 migrad_status migrad_mission_observe(migrad_mission *mission, const migrad_reading *readings,
                                      size_t count, migrad_error *error)
 {
@@ -86,34 +122,7 @@ migrad_status migrad_mission_observe(migrad_mission *mission, const migrad_readi
     if (mission->hazards && mission->hazards != mission->events)
         status = migrad_belief_update(mission->hazards, readings, count, error);
     migrad_belief_finish(mission->events, status == MIGRAD_OK);
+    for (size_t i = 0; status == MIGRAD_OK && i < count; i++)
+        raise_alarm(mission, &readings[i]);
     return status;
-}
-
-migrad_status migrad_mission_plan(migrad_mission *mission, const migrad_robot *robots, size_t count,
-                                  migrad_plan *plans, migrad_mission_state *state,
-                                  migrad_error *error)
-{
-    if (!mission || (count && !plans))
-        return REFUSE(error, "need a mission and room for the plans");
-    TRY(migrad_team_check(mission->events, mission->hazards, robots, count, error));
-    if (!RESIZE(mission->next, count))
-        return NO_MEMORY(error, "the plans");
-    TRY(migrad_controller_step(mission->controller, mission->events, mission->hazards, robots,
-                               count, mission->next.at, NULL, error));
-    bool anyone = false;
-    for (size_t i = 0; i < count; i++) {
-        const migrad_pose *next = &mission->next.at[i];
-        plans[i] = (migrad_plan){*next,
-                                 {0},
-                                 next->position,
-                                 1,
-                                 robots[i].state == MIGRAD_ROBOT_READY ? MIGRAD_PLAN_MOVE
-                                                                       : MIGRAD_PLAN_NONE};
-        memcpy(plans[i].goal, next->position, sizeof plans[i].goal);
-        anyone |= robots[i].state != MIGRAD_ROBOT_LOST;
-    }
-
-    if (state)
-        *state = anyone ? MIGRAD_MISSION_RUNNING : MIGRAD_MISSION_TEAM_LOST;
-    return MIGRAD_OK;
 }

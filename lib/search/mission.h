@@ -2,15 +2,156 @@
 #define MIGRAD_SEARCH_MISSION_H
 
 #include "migrad/controller.h"
+#include "search/roadmap.h"
 
 #include <migrad/search.h>
 
+enum { MAX_WAYPOINTS = 192, MAX_CLAIMS = 768, MAX_OUTLOOKS = 8, MAX_ALARMS = 64 };
+
+/* What one step at a node is worth, and what it risks. */
+struct worth {
+    float gain;     // nats, less the price of the known risk
+    float novelty;  // above 1 if that is worth going for
+    float risk;     // the chance of failing in the next step
+    float exposure; // the same, per step of a long route
+    float known;    // the part that is due to hazards that are known of
+};
+
+/* The worth of every node to one kind of robot, surveyed patch by patch as routes reach them. */
+struct outlook {
+    struct worth *nodes;
+    struct survey_stamp {
+        uint64_t checked, step, readings; // steps count from 1
+    } * patches;
+    uint64_t *barren; // the step at which a wide search through each node last found nothing
+    uint64_t sensor;
+    double height;
+    double best_gain; // a recent largest, as the scale of gains
+};
+
+/* What the planner remembers of a robot. */
+struct agent {
+    uint32_t id;
+    migrad_plan_status status;
+    uint64_t due;     // the step at which to plan again
+    uint32_t goal;    // a node
+    uint16_t is_idle; // its last wide search found nothing worth going for
+    uint16_t is_lost;
+    uint64_t sweep_first, sweep_length, swept; // its stretch of the lawnmower's path
+    uint64_t looked; // the step at which it last looked round, or came near `anchor`
+    double anchor[3], expected[3];
+    uint64_t passed, waypoint_count, claim_count;
+    double waypoints[MAX_WAYPOINTS][3];
+    struct claim {
+        uint32_t node, weight;
+    } claims[MAX_CLAIMS];
+};
+
+/* A node's entry in the search under way. */
+struct reached {
+    uint32_t search, parent;
+    float cost, steps, exposure, gain;
+};
+
 struct migrad_mission {
+    struct pool pool;
     const migrad_space *space;
     migrad_mission_options options;
     migrad_belief *events, *hazards; // the same if linked; hazards may be NULL
     migrad_controller *controller;
     LIST(migrad_pose) next;
+    LIST(struct agent) agents; // in the order of the last team
+
+    struct roadmap roadmap;
+    struct outlook outlooks[MAX_OUTLOOKS];
+    uint32_t *claimed; // by teammates' routes, at each node
+    float *lingered;   // crossings of each node
+    uint64_t step, last_wide_search;
+    uint64_t alarm_count; // triggers since the last plan, which may change routes
+    struct alarm {
+        double at[3];
+        uint64_t is_failure;
+    } alarms[MAX_ALARMS];
+    uint64_t last_failure; // its step
+
+    // scratch
+    double *survey_memory;
+    struct reached *reached;
+    struct heap frontier;
+    uint32_t *path, search;
 };
+
+/* One robot's turn to be planned for. */
+struct turn {
+    migrad_mission *mission;
+    const migrad_robot *robot;
+    struct agent *agent;
+    const struct likelihood *sensor;
+    struct outlook *outlook;
+    double stride;
+    uint32_t start; // its node
+    migrad_status status;
+    migrad_error *error;
+};
+
+/* Marks which entries of `reached` are current. */
+static inline uint32_t next_search(migrad_mission *mission)
+{
+    if (mission->search == UINT32_MAX) {
+        for (size_t node = 0; node < mission->roadmap.nodes.count; node++)
+            mission->reached[node].search = 0;
+        mission->search = 0;
+    }
+    return ++mission->search;
+}
+
+/* Routes this far apart see little of the same. */
+static inline double claim_reach(const struct likelihood *sensor)
+{
+    return 2 * migrad_likelihood_reach(sensor, 0.2, 0);
+}
+
+/* outlook.c */
+bool migrad_outlook_take(migrad_mission *mission, struct outlook *outlook);
+migrad_status migrad_outlook_find(migrad_mission *mission, const migrad_robot *robot,
+                                  struct outlook **outlook, migrad_error *error);
+void migrad_outlook_refresh(struct turn *turn, uint32_t patch);
+/* The chance of failing at a pose, as the belief has it now. */
+double migrad_outlook_risk(struct turn *turn, const migrad_pose *pose);
+
+static inline struct worth worth_of(struct turn *turn, uint32_t node)
+{
+    const uint32_t patch = turn->mission->roadmap.nodes.at[node].patch;
+    if (turn->outlook->patches[patch].checked != turn->mission->step)
+        migrad_outlook_refresh(turn, patch);
+    return turn->outlook->nodes[node];
+}
+
+/* routes.c */
+struct findings {
+    uint32_t goal; // the best, or NO_NODE
+    double score;
+    bool is_novel;      // some node that it reached is worth going for
+    bool is_barred;     // the cap on risk hid one
+    bool is_exhaustive; // it reached every node that it could
+};
+
+/* Searches out from the robot for the best goal, or for `target` unless that is NO_NODE. */
+struct findings migrad_route_search(struct turn *turn, uint32_t target, size_t most_nodes);
+/* Makes the last search's way to `goal` the agent's route; NO_NODE leaves it none. */
+void migrad_route_adopt(struct turn *turn, uint32_t goal);
+/* Takes one step along the route. */
+void migrad_route_follow(struct turn *turn, migrad_pose *next);
+
+/* claims.c. Replaces the agent's claims by those round `count` nodes. */
+void migrad_claim(migrad_mission *mission, struct agent *agent, const uint32_t *nodes, size_t count,
+                  double reach);
+enum { FULL_CLAIM = 256 };
+
+/* planners.c. Each sets the agent's route and status; `next` arrives as the gradient's step. */
+void migrad_plan_lookahead(struct turn *turn);
+void migrad_plan_sweep(struct turn *turn);
+void migrad_plan_gradient(struct turn *turn, const migrad_pose *next);
+void migrad_sweep_share_out(migrad_mission *mission, const migrad_robot *robots, size_t count);
 
 #endif

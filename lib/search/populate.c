@@ -74,27 +74,22 @@ static bool is_clear(const migrad_world *world, const double at[3], double clear
     return true;
 }
 
-static migrad_status draw(const migrad_world *world, const migrad_belief *belief, double clearance,
+static migrad_status draw(migrad_world *world, const migrad_belief *belief, double clearance,
                           struct random *random, struct points *points, migrad_error *error)
 {
-    const struct prior *prior = &belief->prior;
-    double heaviest = prior->weights ? 0 : prior->scale;
-    for (size_t cell = 0; prior->weights && cell < prior->grid.count; cell++)
-        heaviest = MAX(heaviest, prior_mass(prior, cell));
+    const double *sums = migrad_prior_sums(&belief->prior, &world->pool);
+    if (world->pool.failed)
+        return NO_MEMORY(error, "the world");
     for (size_t point = 0, draws = 0; point < points->count; draws++) {
-        if (draws > MAX_DRAWS + 100 * prior->grid.count)
+        if (draws > MAX_DRAWS || belief->prior.total == 0)
             return REFUSE(error,
                           "the prior and a clearance of %g leave no place for the true points",
                           clearance);
-        const size_t cell = random_below(random, prior->grid.count);
         double *at = points->at + 3 * point;
-        grid_centre(&prior->grid, cell, at);
-        for (int axis = 0; axis < 3; axis++)
-            at[axis] += (random_uniform(random) - 0.5) * prior->grid.side[axis];
+        const size_t cell = migrad_prior_draw(&belief->prior, sums, random, at);
         if (belief->options.centres)
             memcpy(at, belief->options.centres + 3 * cell, 3 * sizeof *at);
-        if (random_uniform(random) * heaviest < prior_mass(prior, cell) &&
-            is_clear(world, at, clearance)) {
+        if (is_clear(world, at, clearance)) {
             point++;
             draws = 0;
         }

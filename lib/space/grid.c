@@ -24,3 +24,19 @@ migrad_status migrad_grid_init(struct grid *grid, const migrad_space *space,
     }
     return MIGRAD_OK;
 }
+
+struct grid migrad_grid_of_side(const migrad_space *space, int dimensions, double side, size_t most)
+{
+    double counts[3] = {0};
+    for (double count = INFINITY; count > (double)MIN(most, MAX_CELLS); side *= 1.05) {
+        count = 1;
+        for (int axis = 0; axis < dimensions; axis++) // rounding must not depend on the unit
+            count *= counts[axis] =
+                fmax(ceil((space->max[axis] - space->min[axis]) / side - 1e-6), 1);
+    }
+    struct grid grid;
+    migrad_grid_init(&grid, space,
+                     (uint32_t[]){(uint32_t)counts[0], (uint32_t)counts[1], (uint32_t)counts[2]},
+                     NULL);
+    return grid;
+}

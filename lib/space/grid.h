@@ -46,4 +46,31 @@ static inline void grid_centre(const struct grid *grid, size_t cell, double cent
         centre[axis] = grid_middle(grid, axis, cell % grid->cells[axis]);
 }
 
+/* The cells that a box touches. */
+struct window {
+    size_t low[3], high[3]; // inclusive
+};
+
+static inline struct window grid_window(const struct grid *grid, const double low[3],
+                                        const double high[3], double margin)
+{
+    struct window window;
+    for (int axis = 0; axis < 3; axis++) {
+        window.low[axis] = grid_along(grid, axis, low[axis] - margin);
+        window.high[axis] = grid_along(grid, axis, high[axis] + margin);
+    }
+    return window;
+}
+
+/* Visits each `cell` of a window, whose place is (x, y, z). */
+#define EACH_CELL(cell, grid, window) \
+    for (size_t z = (window).low[2]; z <= (window).high[2]; z++) \
+        for (size_t y = (window).low[1]; y <= (window).high[1]; y++) \
+            for (size_t x = (window).low[0], cell = grid_index(grid, x, y, z); \
+                 x <= (window).high[0]; x++, (cell)++)
+
+/* Cells whose sides are at most `side` or, if that makes more than `most`, as small as can be. */
+struct grid migrad_grid_of_side(const migrad_space *space, int dimensions, double side,
+                                size_t most);
+
 #endif

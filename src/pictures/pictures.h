@@ -33,6 +33,7 @@ struct panel {
 struct figure {
     double min[2], max[2];
     struct panel events, hazards;
+    bool is_sampled; // it then has an expected count in place of an entropy
     struct mark *marks;
     size_t mark_count;
     struct sample *samples;

@@ -11,7 +11,8 @@
 enum { PAGE_WIDTH = 1260, SIDE = 340, GAP = 70, CHART_HEIGHT = 170, MAX_PIXELS = 2 * SIDE };
 enum { EVENT_COLOUR = 0x0B5CAD, HAZARD_COLOUR = 0xC8321E, INK = 0x111111 };
 
-/* Tints the area by value / `full`. A fine raster is shrunk by its maxima, so that peaks show. */
+/* Tints the area by the root of value / `full`, so that faint mass shows.  A fine raster is shrunk
+ * by its maxima. */
 static void draw_raster(const struct axes *axes, struct raster raster, double full, unsigned colour)
 {
     if (!raster.values)
@@ -25,7 +26,7 @@ static void draw_raster(const struct axes *axes, struct raster raster, double fu
         unsigned char *row = pixels + (height - 1 - y * height / raster.height) * stride;
         for (size_t x = 0; x < raster.width; x++) {
             const unsigned char tint =
-                (unsigned char)(255 * fmin(raster.values[y * raster.width + x] / full, 1));
+                (unsigned char)(255 * sqrt(fmin(raster.values[y * raster.width + x] / full, 1)));
             unsigned char *pixel = row + x * width / raster.width;
             *pixel = tint > *pixel ? tint : *pixel;
         }
@@ -178,7 +179,8 @@ static void draw_page(struct axes map, const struct figure *figure)
 
     struct axes chart = {pen, GAP, map.top + map.height + 85, 1.5 * SIDE + 0.5 * GAP, CHART_HEIGHT,
                          {0}, {0}};
-    draw_chart(chart, figure, EVENT_UNCERTAINTY, HAZARD_UNCERTAINTY, "Entropy (nats)");
+    draw_chart(chart, figure, EVENT_UNCERTAINTY, HAZARD_UNCERTAINTY,
+               figure->is_sampled ? "Expected number" : "Entropy (nats)");
     chart.left += chart.width + GAP;
     draw_chart(chart, figure, INFORMATION, INFORMATION, "Mutual information (nats)");
 }

@@ -1,5 +1,6 @@
 /* The four built-in shapes, which depend on distance alone. */
 #include "core/scalar.h"
+#include "core/simd.h"
 #include "likelihood/shapes.h"
 
 struct profile {
@@ -32,9 +33,9 @@ static struct profile blurred(const struct likelihood *likelihood, double error)
 }
 
 /* Writes the distances (squared, for a Gaussian) and the shape at each. */
-static void values(const struct likelihood *likelihood, struct profile profile, const double at[3],
-                   const double *points, size_t count, double *restrict length,
-                   double *restrict shape)
+static void values(const struct likelihood *likelihood, struct profile profile,
+                   const double *restrict at, const double *restrict points, size_t count,
+                   double *restrict length, double *restrict shape)
 {
     for (size_t i = 0; i < count; i++)
         length[i] = distance_squared(at, points + 3 * i) + profile.blur;
@@ -76,16 +77,14 @@ static void slopes(struct profile profile, double length, double value, double *
     }
 }
 
-void migrad_shape_radial(const struct likelihood *likelihood, const migrad_pose *pose,
-                         const double *points, size_t count, double *shape, double *gradient,
-                         double *hessian)
+void SIMD_NAME(migrad_shape_radial)(const struct likelihood *likelihood, const migrad_pose *pose,
+                                    const double *points, size_t count, double *shape,
+                                    double *gradient, double *hessian)
 {
     const struct profile profile = blurred(likelihood, pose->position_error);
     double length[BATCH];
     values(likelihood, profile, pose->position, points, count, length, shape);
-    if (!gradient || profile.shape == MIGRAD_DISK)
-        return;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; gradient && profile.shape != MIGRAD_DISK && i < count; i++) {
         double slope, bend, offset[3];
         slopes(profile, length[i], shape[i], &slope, &bend);
         for (size_t a = 0; a < 3; a++) {
@@ -98,4 +97,8 @@ void migrad_shape_radial(const struct likelihood *likelihood, const migrad_pose 
                     bend * offset[a] * offset[b] + (a == b ? slope : 0);
         }
     }
+    const double floor = likelihood->model.floor,
+                 height = MAX(1 - floor - likelihood->model.miss, 0);
+    for (size_t i = 0; i < count; i++)
+        shape[i] = floor + height * shape[i];
 }

@@ -1,0 +1,98 @@
+/* The trials that triggered. Merging those that are close bounds the work in any one place. */
+#include "belief/sampled.h"
+
+#include <string.h>
+
+static double merge_radius(const struct sampled *sampled)
+{
+    return sampled->intensity.grid.side[0] * (sampled->intensity.is_sharp ? 0.25 : 0.8);
+}
+
+static bool is_alike(const struct sampled *sampled, const struct trial *a, const struct trial *b)
+{
+    const struct likelihood *model = &sampled->belief->models[a->model];
+    const double turn = fabs(remainder(a->pose.heading - b->pose.heading, 2 * M_PI)) +
+                        fabs(a->pose.pitch - b->pose.pitch) + fabs(a->pose.roll - b->pose.roll);
+    return a->model == b->model && (!model->directional || turn < 0.05) &&
+           fabs(a->exposure - b->exposure) <= 0.2 * a->exposure &&
+           fabs(a->pose.position_error - b->pose.position_error) <= 0.05 * model->model.range;
+}
+
+static double reach_of(const struct sampled *sampled, const struct trial *trial)
+{
+    const struct likelihood *model = &sampled->belief->models[trial->model];
+    return sampled_reach(sampled, model, cutoff_of(sampled, model), trial->pose.position_error);
+}
+
+static void enlist(struct sampled *sampled, size_t index)
+{
+    struct factor *factor = &sampled->factors.at[index];
+    factor->next = sampled->factor_heads[factor->tile];
+    factor->reach = reach_of(sampled, &factor->trial);
+    sampled->factor_heads[factor->tile] = (uint32_t)index + 1;
+    sampled->reach = MAX(sampled->reach, factor->reach);
+}
+
+size_t migrad_factors_add(struct sampled *sampled, const struct trial *trial)
+{
+    const double *at = trial->pose.position;
+    const size_t tile = grid_cell(&sampled->chains.tiles, at);
+    struct factor *nearest = NULL;
+    double least = square(merge_radius(sampled));
+    for (uint32_t next = sampled->factor_heads[tile]; next;
+         next = sampled->factors.at[next - 1].next) {
+        struct factor *factor = &sampled->factors.at[next - 1];
+        const double gap = distance_squared(factor->trial.pose.position, at);
+        if (gap < least && is_alike(sampled, &factor->trial, trial)) {
+            nearest = factor;
+            least = gap;
+        }
+    }
+    if (!nearest) {
+        sampled->factors.at[sampled->factors.count] =
+            (struct factor){*trial, 1, .tile = (uint32_t)tile};
+        sampled->quiet.count += sampled->chains.count;
+        enlist(sampled, sampled->factors.count);
+        return sampled->factors.count++;
+    }
+    nearest->count++;
+    for (int axis = 0; axis < 3; axis++)
+        nearest->trial.pose.position[axis] +=
+            (at[axis] - nearest->trial.pose.position[axis]) / nearest->count;
+    nearest->trial.exposure += (trial->exposure - nearest->trial.exposure) / nearest->count;
+    return (size_t)(nearest - sampled->factors.at);
+}
+
+size_t migrad_factors_near(const struct sampled *sampled, const struct box *box, uint32_t *found)
+{
+    const struct window window =
+        grid_window(&sampled->chains.tiles, box->low, box->high, sampled->reach);
+    size_t count = 0;
+    EACH_CELL(tile, &sampled->chains.tiles, window) {
+        for (uint32_t next = sampled->factor_heads[tile]; next;
+             next = sampled->factors.at[next - 1].next) {
+            const struct factor *factor = &sampled->factors.at[next - 1];
+            if (found)
+                found[count] = next - 1;
+            count +=
+                box_distance_squared(box, factor->trial.pose.position) <= square(factor->reach);
+        }
+    }
+    return count;
+}
+
+void migrad_factors_archive(struct sampled *sampled, struct archive *archive)
+{
+    ARCHIVE_LIST(archive, sampled->factors);
+    ARCHIVE_LIST(archive, sampled->quiet);
+    migrad_archive_require(archive,
+                           sampled->quiet.count == sampled->factors.count * sampled->chains.count);
+    for (size_t i = 0;
+         archive->reading && archive->status == MIGRAD_OK && i < sampled->factors.count; i++) {
+        const struct factor *factor = &sampled->factors.at[i];
+        if (migrad_archive_require(
+                archive, migrad_trial_is_sound(sampled->belief, &factor->trial) &&
+                             factor->tile < sampled->chains.tiles.count && factor->count >= 1))
+            enlist(sampled, i);
+    }
+}

@@ -1,0 +1,96 @@
+#include "belief/intensity.h"
+
+#include <string.h>
+
+enum { AT_ONCE = 256, STRIP = 64, PAGE = 512 };
+
+/* Stands in for the log of 0, which could be neither interpolated nor outweighed. */
+static const double RULED_OUT = -40;
+
+struct batch {
+    size_t count, cells[AT_ONCE];
+    double points[AT_ONCE][3];
+};
+
+static void fold_batch(const struct intensity *intensity, const struct likelihood *model,
+                       const struct trial *trial, struct batch *batch)
+{
+    double chance[AT_ONCE];
+    if (migrad_likelihood_evaluate(model, &trial->pose, batch->points[0], batch->count, chance,
+                                   NULL, NULL, NULL) == MIGRAD_OK) {
+        for (size_t i = 0; i < batch->count; i++)
+            chance[i] = 1 - chance[i];
+        model->math->log(chance, batch->count);
+        for (size_t i = 0; i < batch->count; i++)
+            intensity->logs[batch->cells[i]] += trial->exposure * MAX(chance[i], RULED_OUT);
+    }
+    batch->count = 0;
+}
+
+void migrad_intensity_fold(const struct intensity *intensity, const struct likelihood *model,
+                           const struct trial *trial, double reach, size_t band, size_t bands)
+{
+    const struct grid *grid = &intensity->grid;
+    const double *at = trial->pose.position;
+    const struct window window = grid_window(grid, at, at, reach);
+    struct batch batch;
+    batch.count = 0;
+    for (size_t z = window.low[2]; z <= window.high[2]; z++) {
+        for (size_t y = window.low[1]; y <= window.high[1]; y++) {
+            const double along_y = grid_middle(grid, 1, y), along_z = grid_middle(grid, 2, z);
+            const double half =
+                sqrt(square(reach) - square(along_y - at[1]) - square(along_z - at[2]));
+            if (!(half >= 0) || y / STRIP % bands != band)
+                continue;
+            const size_t row = grid_index(grid, 0, y, z), last = grid_along(grid, 0, at[0] + half);
+            for (size_t x = grid_along(grid, 0, at[0] - half); x <= last; x++) {
+                memcpy(batch.points[batch.count],
+                       (double[3]){grid_middle(grid, 0, x), along_y, along_z},
+                       sizeof *batch.points);
+                batch.cells[batch.count++] = row + x;
+                if (batch.count == AT_ONCE)
+                    fold_batch(intensity, model, trial, &batch);
+            }
+        }
+    }
+    fold_batch(intensity, model, trial, &batch);
+}
+
+double migrad_intensity_at(const struct intensity *intensity, const double position[3])
+{
+    const struct grid *grid = &intensity->grid;
+    if (intensity->is_sharp)
+        return intensity->logs[grid_cell(grid, position)];
+    // the outermost half cell is extrapolated
+    size_t corner = 0, step[3] = {0}, stride = 1;
+    double share[3] = {0};
+    for (int axis = 0; axis < (grid->dimensions == 3 ? 3 : 2); stride *= grid->cells[axis++]) {
+        const double along = (position[axis] - grid->min[axis]) * grid->per_side[axis] - 0.5;
+        const int32_t last = MAX((int32_t)grid->cells[axis] - 2, 0),
+                      low = MIN((int32_t)MAX(along, 0), last);
+        corner += (size_t)low * stride;
+        step[axis] = grid->cells[axis] > 1 ? stride : 0;
+        share[axis] = along - low;
+    }
+    double layers[2] = {0};
+    for (size_t z = 0; z <= (step[2] > 0); z++) {
+        const double *south = intensity->logs + corner + z * step[2], *north = south + step[1];
+        const double low = south[0] + share[0] * (south[step[0]] - south[0]);
+        layers[z] = low + share[1] * (north[0] + share[0] * (north[step[0]] - north[0]) - low);
+    }
+    return MIN(step[2] ? layers[0] + share[2] * (layers[1] - layers[0]) : layers[0], 0);
+}
+
+/* Pages that no reading has touched take one byte. */
+void migrad_intensity_archive(struct intensity *intensity, struct archive *archive)
+{
+    for (size_t first = 0; first < intensity->grid.count; first += PAGE) {
+        double *page = intensity->logs + first;
+        const size_t count = MIN(intensity->grid.count - first, PAGE);
+        uint8_t is_touched = 0;
+        for (size_t i = 0; !archive->reading && i < count; i++)
+            is_touched |= page[i] != 0;
+        ARCHIVE(archive, is_touched);
+        migrad_archive_bytes(archive, page, is_touched ? count * sizeof *page : 0);
+    }
+}

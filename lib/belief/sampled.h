@@ -1,0 +1,112 @@
+/* The sampled belief: a Poisson prior, thinned by the trials that did not trigger, times a factor
+ * for those that did. Markov chains follow it by moves in a window round each new trial. */
+#ifndef MIGRAD_BELIEF_SAMPLED_H
+#define MIGRAD_BELIEF_SAMPLED_H
+
+#include "belief/chains.h"
+#include "belief/guard.h"
+#include "belief/intensity.h"
+
+/* Chains are moved in gangs, across the vector lanes. */
+enum { GANG_STEP = 16, MAX_GANG = 128, MAX_ROUND = 256, POINT_BATCH = 64 };
+
+/* Triggers from nearly one pose, at their mean. */
+struct factor {
+    struct trial trial;
+    double count, reach;
+    uint32_t tile, next; // the next in its tile is counted from 1
+};
+
+/* The moves, or the thinning, that follow one trial. */
+struct visit {
+    const struct trial *trial;
+    struct box box;
+    size_t factor; // 1 + the one that the trial changed
+    size_t phases;
+    bool thins;
+};
+
+/* One thread's memory for moves. */
+struct mover {
+    LIST(uint32_t) nearby;
+    LIST(double) without; // for each of those, a gang's chances of no trigger from its other points
+};
+
+struct sampled {
+    const migrad_belief *belief;
+    int dimensions;
+    double range;   // the shortest of the models'
+    double reach;   // the furthest that any factor feels a point
+    bool is_global; // a floor or a bound on the count couples all places
+    struct box area;
+
+    struct intensity intensity;
+    struct chains chains;
+    struct guard guard;
+    LIST(struct factor) factors;
+    LIST(double) quiet;     // [factor][chain]: the chance that no point triggers it, nor the leak
+    uint32_t *factor_heads; // of each tile
+    uint64_t *changed;      // when each tile's surroundings last did
+    uint64_t rounds;
+    double error_squares[2]; // the number of triggers, and the sum of their poses' variances
+
+    struct grid plots; // coarse cells, over which a survey adds up the intensity
+    double *plot_mass; // of the prior, or NULL if it is even
+
+    struct block *blocks;
+    double *weights;
+    struct point **nearest; // scratch for detections, per chain
+    struct ranked *gaps;
+    struct mover *movers;
+    struct visit visits[MAX_ROUND];
+    size_t visit_count;
+};
+
+extern const struct filter migrad_sampled_filter;
+
+/* Fills in the grid and the prior, where the options have none. */
+migrad_status migrad_sampled_defaults(migrad_belief *belief, migrad_error *error);
+
+/* The share of its peak below which a factor ignores a point: little beside the leak. */
+static inline double cutoff_of(const struct sampled *sampled, const struct likelihood *model)
+{
+    return sampled->is_global ? 0 : clamp(model->model.leak / 10, 1e-6, FAINT);
+}
+
+static inline double sampled_reach(const struct sampled *sampled, const struct likelihood *model,
+                                   double share, double error)
+{
+    return sampled->is_global ? 1e101 : migrad_likelihood_reach(model, share, error);
+}
+
+/* sampled_update.c */
+bool migrad_sampled_reserve(struct sampled *sampled, size_t trials, size_t triggers);
+migrad_status migrad_sampled_prepare(migrad_belief *belief, migrad_error *error);
+void migrad_sampled_finish(migrad_belief *belief, bool commit);
+
+/* factors.c. Returns the factor that the trial joined or became; there must be room. */
+size_t migrad_factors_add(struct sampled *sampled, const struct trial *trial);
+/* Counts those that can feel a point in the box, and lists them unless `found` is NULL. */
+size_t migrad_factors_near(const struct sampled *sampled, const struct box *box, uint32_t *found);
+void migrad_factors_archive(struct sampled *sampled, struct archive *archive);
+
+/* moves.simd.c. Runs this round's visits on chains [first, end). */
+typedef void moves_function(const struct sampled *sampled, struct mover *mover, size_t first,
+                            size_t end);
+SIMD_DECLARE(moves_function, migrad_moves);
+
+/* sampled_detect.c */
+bool migrad_sampled_detect(migrad_belief *belief);
+
+/* sampled_survey.c */
+void migrad_sampled_weigh_plots(struct sampled *sampled);
+void migrad_sampled_marginals(const migrad_belief *belief, double *marginals);
+migrad_status migrad_sampled_tabulate(const migrad_belief *belief, const struct likelihood *model,
+                                      const migrad_pose *pose, const struct table *table,
+                                      migrad_error *error);
+size_t migrad_sampled_survey_size(const migrad_belief *belief);
+migrad_status migrad_sampled_survey(const migrad_belief *belief, const struct likelihood *model,
+                                    const migrad_pose *poses, size_t count, double *memory,
+                                    struct prospect *prospects, migrad_error *error);
+
+#endif

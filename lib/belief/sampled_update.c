@@ -1,0 +1,182 @@
+/* Taking trials in: in rounds, each of which changes the posterior a little and then moves the
+ * chains after it. A long log at once would leave them stuck. */
+#include "belief/sampled.h"
+#include "core/parallel.h"
+#include "core/status.h"
+
+/* The work that a trial may spend on moves, and that a phase costs apart from its factors, both in
+ * factors weighed. Where there are many, one more trial changes little, and few get a visit. */
+static const double EFFORT = 60, TRIGGER_EFFORT = 3, PHASE_COST = 12;
+
+enum { MAX_PHASES = 8, CROWD = 4, BIRTH_ROOM = 64 };
+
+bool migrad_sampled_reserve(struct sampled *sampled, size_t trials, size_t triggers)
+{
+    const size_t factors = sampled->factors.count + MIN(triggers, (size_t)1 << 40);
+    bool has_room = RESERVE(sampled->factors, factors) &&
+                    RESERVE(sampled->quiet, factors * sampled->chains.count) &&
+                    migrad_guard_reserve(&sampled->guard, MIN(trials, (size_t)1 << 40));
+    for (struct mover *mover = sampled->movers;
+         mover < sampled->movers + sampled->belief->options.threads; mover++)
+        has_room = has_room && RESERVE(mover->nearby, factors + 1) &&
+                   RESERVE(mover->without, factors * MAX_GANG);
+    return has_room;
+}
+
+static migrad_status check_trial(const struct sampled *sampled, const struct trial *trial,
+                                 migrad_error *error)
+{
+    const struct likelihood *model = &sampled->belief->models[trial->model];
+    if (trial->triggered && model->model.leak == 0 &&
+        (model->model.miss == 1 || sampled->belief->prior.total == 0 ||
+         box_distance_squared(&sampled->area, trial->pose.position) >
+             square(sampled_reach(sampled, model, 1e-300, trial->pose.position_error))))
+        return FAIL(
+            error, MIGRAD_ERR_IMPOSSIBLE,
+            "the model rules the reading out: there is no leak, and no point can trigger it");
+    if (model->model.shape != MIGRAD_CUSTOM)
+        return MIGRAD_OK;
+    // a callback that fails later counts as 0, so try it now on a spiral over its support
+    double points[32][3], chance[32];
+    for (int i = 0; i < 32; i++) {
+        for (int axis = 0; axis < 2; axis++)
+            points[i][axis] = trial->pose.position[axis] +
+                              model->model.range * i / 32 * cos(2.4 * i - axis * M_PI / 2);
+        points[i][2] = clamp(trial->pose.position[2], sampled->area.low[2], sampled->area.high[2]);
+    }
+    return migrad_likelihood_evaluate(model, &trial->pose, points[0], 32, chance, NULL, NULL,
+                                      error);
+}
+
+migrad_status migrad_sampled_prepare(migrad_belief *belief, migrad_error *error)
+{
+    struct sampled *sampled = belief->state;
+    size_t triggers = 0;
+    for (size_t i = 0; i < belief->trials.count; i++) {
+        TRY(check_trial(sampled, &belief->trials.at[i], error));
+        triggers += belief->trials.at[i].triggered;
+    }
+    if (!migrad_sampled_reserve(sampled, belief->trials.count, triggers) ||
+        !migrad_chains_reserve(&sampled->chains, BIRTH_ROOM + triggers / 4))
+        return NO_MEMORY(error, "the readings");
+    return MIGRAD_OK;
+}
+
+static struct box window_round(const struct sampled *sampled, const struct trial *trial,
+                               double half)
+{
+    struct box box = box_around(trial->pose.position, half);
+    for (int axis = 0; axis < 3; axis++) {
+        box.low[axis] = clamp(box.low[axis], sampled->area.low[axis], sampled->area.high[axis]);
+        box.high[axis] = clamp(box.high[axis], sampled->area.low[axis], sampled->area.high[axis]);
+    }
+    return box;
+}
+
+/* Most windows are narrow, where the trial matters most. Some span all that it can affect. */
+static void plan_visit(struct sampled *sampled, struct visit *visit, struct random *random)
+{
+    const struct trial *trial = visit->trial;
+    const struct likelihood *model = &sampled->belief->models[trial->model];
+    const double error = trial->pose.position_error;
+    const struct box wide =
+        window_round(sampled, trial, sampled_reach(sampled, model, FAINT, error));
+    const struct window touched = grid_window(&sampled->chains.tiles, wide.low, wide.high, 0);
+    EACH_CELL(tile, &sampled->chains.tiles, touched)
+        sampled->changed[tile] = sampled->belief->readings + sampled->belief->pending;
+
+    const bool is_wide = random_uniform(random) < 0.25;
+    visit->box =
+        is_wide ? wide
+                : window_round(sampled, trial, 1.1 * migrad_likelihood_reach(model, 0.15, error));
+    const size_t factors = migrad_factors_near(sampled, &visit->box, NULL);
+    visit->thins = !trial->triggered && !sampled->is_global && !factors &&
+                   (is_wide || !migrad_factors_near(sampled, &wide, NULL));
+    if (visit->thins) {
+        visit->box = wide;
+        return;
+    }
+    // a failure is rare and says much; so do the first few trials
+    const double worth = (!trial->triggered                   ? 1
+                          : model == sampled->belief->failure ? 40
+                                                              : TRIGGER_EFFORT) +
+                         200 / (double)(10 + sampled->rounds);
+    const double pairs = worth * EFFORT / (PHASE_COST + (double)factors) / 4;
+    visit->phases = 2 * (size_t)(fmin(pairs, trial->triggered || sampled->is_global ? 4 * MAX_PHASES
+                                                                                    : MAX_PHASES) +
+                                 random_uniform(random));
+}
+
+static void fold_task(void *context, size_t band, size_t worker)
+{
+    (void)worker;
+    const struct sampled *sampled = context;
+    for (const struct visit *visit = sampled->visits;
+         visit < sampled->visits + sampled->visit_count; visit++) {
+        const struct likelihood *model = &sampled->belief->models[visit->trial->model];
+        if (!visit->trial->triggered)
+            migrad_intensity_fold(
+                &sampled->intensity, model, visit->trial,
+                sampled_reach(sampled, model, FAINT, visit->trial->pose.position_error), band,
+                sampled->belief->options.threads);
+    }
+}
+
+static size_t gang_size(const struct sampled *sampled)
+{
+    return MIN(GANG_STEP *
+                   divide_up(sampled->chains.count / GANG_STEP, sampled->belief->options.threads),
+               MAX_GANG);
+}
+
+static void move_task(void *context, size_t gang, size_t worker)
+{
+    const struct sampled *sampled = context;
+    const size_t first = gang * gang_size(sampled);
+    SIMD_PICK(sampled->belief->options.isa, migrad_moves)
+    (sampled, &sampled->movers[worker], first,
+     MIN(first + gang_size(sampled), sampled->chains.count));
+}
+
+static void run_round(struct sampled *sampled)
+{
+    const migrad_belief_options *options = &sampled->belief->options;
+    struct random random = random_stream(options->seed, RANDOM_VISITS, 0, sampled->rounds);
+    for (size_t i = 0; i < sampled->visit_count; i++)
+        plan_visit(sampled, &sampled->visits[i], &random);
+    migrad_parallel(options->threads, options->threads, fold_task, sampled);
+    migrad_parallel(options->threads, divide_up(sampled->chains.count, gang_size(sampled)),
+                    move_task, sampled);
+    sampled->visit_count = 0;
+    sampled->rounds++;
+}
+
+static bool is_crowded(const struct sampled *sampled, const struct trial *trial)
+{
+    size_t close = 0;
+    for (size_t i = 0; i < sampled->visit_count; i++)
+        close += distance_squared(sampled->visits[i].trial->pose.position, trial->pose.position) <
+                 square(2 * sampled->range);
+    return close >= CROWD || sampled->visit_count == MAX_ROUND;
+}
+
+void migrad_sampled_finish(migrad_belief *belief, bool commit)
+{
+    struct sampled *sampled = belief->state;
+    for (struct trial *trial = belief->trials.at;
+         commit && trial < belief->trials.at + belief->trials.count; trial++) {
+        // every failure is a robot of its own, so the guard is for sensors
+        const struct likelihood *model = &belief->models[trial->model];
+        if (!belief->options.trust_model && model != belief->failure &&
+            !migrad_guard_admit(&sampled->guard, model, trial))
+            continue;
+        if (is_crowded(sampled, trial))
+            run_round(sampled);
+        sampled->error_squares[0] += trial->triggered;
+        sampled->error_squares[1] += trial->triggered * square(trial->pose.position_error);
+        sampled->visits[sampled->visit_count++] = (struct visit){
+            trial, .factor = trial->triggered ? 1 + migrad_factors_add(sampled, trial) : 0};
+    }
+    if (sampled->visit_count)
+        run_round(sampled);
+}

@@ -1,0 +1,87 @@
+/* The information of one more reading, over a grid. */
+#include "core/status.h"
+#include "migrad/controller.h"
+
+enum { PATCH = 8 };
+
+struct field {
+    const migrad_belief *events, *hazards;
+    const migrad_robot *robot;
+    struct grid grid;
+    double *information, *risk;
+    double *memory;
+    size_t memory_size;
+    _Atomic migrad_status status;
+};
+
+static migrad_status fill_patch(const struct field *field, size_t patch, double *memory,
+                                migrad_error *error)
+{
+    const struct grid *grid = &field->grid;
+    const size_t across = divide_up(grid->cells[0], PATCH), down = divide_up(grid->cells[1], PATCH);
+    const size_t left = patch % across * PATCH, bottom = patch / across % down * PATCH,
+                 layer = patch / across / down;
+    const struct window window = {
+        {left, bottom, layer},
+        {MIN(left + PATCH, grid->cells[0]) - 1, MIN(bottom + PATCH, grid->cells[1]) - 1, layer}};
+    migrad_pose poses[MAX_SURVEYED];
+    size_t cells[MAX_SURVEYED], count = 0;
+    EACH_CELL(cell, grid, window) {
+        poses[count] = field->robot->pose;
+        for (int axis = 0; axis < grid->dimensions; axis++)
+            poses[count].position[axis] = grid_middle(grid, axis,
+                                                      axis == 0   ? x
+                                                      : axis == 1 ? y
+                                                                  : z);
+        cells[count++] = cell;
+    }
+    struct prospect seen[MAX_SURVEYED], risked[MAX_SURVEYED] = {{0}};
+    const migrad_belief *events = field->events, *hazards = field->hazards;
+    TRY(events->filter->survey(events, &events->models[field->robot->sensor], poses, count, memory,
+                               seen, error));
+    if (hazards)
+        TRY(hazards->filter->survey(hazards, hazards->failure, poses, count, memory, risked,
+                                    error));
+    for (size_t i = 0; i < count; i++) {
+        if (field->information)
+            field->information[cells[i]] = (1 - risked[i].trigger) * seen[i].information +
+                                           (hazards == events ? risked[i].information : 0);
+        if (field->risk)
+            field->risk[cells[i]] = risked[i].trigger;
+    }
+    return MIGRAD_OK;
+}
+
+static void fill_task(void *context, size_t patch, size_t worker)
+{
+    struct field *field = context;
+    if (fill_patch(field, patch, field->memory + worker * field->memory_size, NULL) != MIGRAD_OK)
+        field->status = MIGRAD_ERR_ARGUMENT;
+}
+
+migrad_status migrad_controller_field(migrad_controller *controller, const migrad_belief *events,
+                                      const migrad_belief *hazards, const migrad_robot *robot,
+                                      const uint32_t cells[3], double *information, double *risk,
+                                      migrad_error *error)
+{
+    if (!controller || !cells)
+        return REFUSE(error, "need a controller and a grid");
+    TRY(migrad_team_check(events, hazards, robot, 1, error));
+    struct field field = {events,
+                          events->failure     ? events
+                          : hazards == events ? NULL
+                                              : hazards,
+                          robot, .information = information, .risk = risk};
+    TRY(migrad_grid_init(&field.grid, events->space, cells, error));
+    field.memory_size = survey_room(events, field.hazards);
+    if (!RESERVE(controller->scratch, controller->team.threads * field.memory_size))
+        return NO_MEMORY(error, "the field");
+    field.memory = controller->scratch.at;
+    const size_t *counts = field.grid.cells;
+    migrad_parallel(controller->team.threads,
+                    divide_up(counts[0], PATCH) * divide_up(counts[1], PATCH) * counts[2],
+                    fill_task, &field);
+    return field.status == MIGRAD_OK
+               ? MIGRAD_OK
+               : REFUSE(error, "the model's callback gave a value outside [0, 1]");
+}

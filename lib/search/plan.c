@@ -1,0 +1,186 @@
+/* One step's plans: who is in the team, what each robot does, and whether the mission goes on. */
+#include "core/status.h"
+#include "search/mission.h"
+
+#include <string.h>
+
+/* Puts the agents in the order of the robots, and returns whether the team has changed. */
+static bool match_team(migrad_mission *mission, const migrad_robot *robots, size_t count)
+{
+    struct agent *agents = mission->agents.at;
+    bool has_changed = false;
+    for (size_t i = 0; i < count; i++) {
+        size_t known = i;
+        while (known < mission->agents.count && agents[known].id != robots[i].id)
+            known++;
+        if (known >= mission->agents.count) {
+            known = mission->agents.count++;
+            agents[known] = (struct agent){robots[i].id, MIGRAD_PLAN_NONE, .goal = NO_NODE};
+            has_changed = true;
+        }
+        if (known != i)
+            SWAP(agents[i], agents[known]);
+        has_changed |= agents[i].is_lost != (robots[i].state == MIGRAD_ROBOT_LOST);
+        agents[i].is_lost = robots[i].state == MIGRAD_ROBOT_LOST;
+    }
+    for (; mission->agents.count > count; has_changed = true)
+        migrad_claim(mission, &agents[--mission->agents.count], NULL, 0, 0);
+    return has_changed;
+}
+
+/* A robot that is not where it was sent, or is near news, plans again. */
+static void heed_news(const struct turn *turn)
+{
+    const migrad_mission *mission = turn->mission;
+    struct agent *agent = turn->agent;
+    const double *at = turn->robot->pose.position;
+    if (distance(at, agent->expected) > 2 * MAX(turn->stride, mission->roadmap.side) ||
+        agent->status == MIGRAD_PLAN_NONE)
+        agent->due = agent->waypoint_count = agent->passed = 0;
+    for (const struct alarm *alarm = mission->alarms;
+         alarm < mission->alarms + mission->alarm_count; alarm++) {
+        const double gap = distance(at, alarm->at);
+        if (alarm->is_failure) {
+            const double reach = 2 * migrad_likelihood_reach(mission->hazards->failure, FAINT, 0);
+            for (size_t i = agent->passed; i < agent->waypoint_count; i++)
+                agent->due = distance(agent->waypoints[i], alarm->at) < reach ? 0 : agent->due;
+            agent->due = gap < reach ? 0 : agent->due;
+        } else if (mission->options.planner == MIGRAD_LOOKAHEAD && gap < 2 * turn->stride) {
+            // on a long way, it would otherwise drive past what it has just sensed
+            agent->due = MIN(agent->due, mission->step + 2 +
+                                             (uint64_t)(turn->sensor->model.range / turn->stride));
+        }
+    }
+}
+
+static void steer(struct turn *turn, migrad_pose *next)
+{
+    migrad_mission *mission = turn->mission;
+    struct agent *agent = turn->agent;
+    const migrad_pose climbed = *next;
+    heed_news(turn);
+    if (mission->options.planner == MIGRAD_GRADIENT)
+        migrad_plan_gradient(turn, &climbed);
+    else
+        (mission->options.planner == MIGRAD_SWEEP ? migrad_plan_sweep
+                                                  : migrad_plan_lookahead)(turn);
+    if (mission->options.planner != MIGRAD_GRADIENT || agent->goal != NO_NODE)
+        migrad_route_follow(turn, next);
+
+    const double cap = mission->options.max_risk,
+                 risk = cap > 0 ? migrad_outlook_risk(turn, next) : 0;
+    if (risk > cap && risk > migrad_outlook_risk(turn, &turn->robot->pose)) {
+        *next = turn->robot->pose;
+        agent->status = MIGRAD_PLAN_BLOCKED;
+        agent->due = agent->waypoint_count = agent->passed = 0;
+    }
+    memcpy(agent->expected, next->position, sizeof agent->expected);
+    mission->lingered[turn->start] += (float)MIN(turn->stride / mission->roadmap.side, 1);
+}
+
+/* Its route is not known, so it is taken to be straight. */
+static void claim_for_teammate(const struct turn *turn)
+{
+    enum { SAMPLES = 8 };
+    migrad_mission *mission = turn->mission;
+    uint32_t nodes[SAMPLES];
+    size_t count = 0;
+    for (int i = 0; i < SAMPLES; i++) {
+        double at[3];
+        for (int axis = 0; axis < 3; axis++)
+            at[axis] = turn->robot->goal[axis] +
+                       (turn->robot->pose.position[axis] - turn->robot->goal[axis]) * i / SAMPLES;
+        nodes[count] = migrad_roadmap_locate(&mission->roadmap, at);
+        count += nodes[count] != NO_NODE;
+    }
+    migrad_claim(mission, turn->agent, nodes, count, claim_reach(turn->sensor));
+}
+
+static migrad_status plan_for(migrad_mission *mission, const migrad_robot *robot, size_t index,
+                              migrad_error *error)
+{
+    struct turn turn = {mission, robot, &mission->agents.at[index],
+                        &mission->events->models[robot->sensor], .error = error};
+    migrad_pose *next = &mission->next.at[index];
+    turn.stride = controller_stride(mission->controller, turn.sensor);
+    if (mission->options.planner != MIGRAD_GRADIENT)
+        *next = robot->pose;
+    if (robot->state != MIGRAD_ROBOT_READY) {
+        turn.agent->status = MIGRAD_PLAN_NONE;
+        turn.agent->waypoint_count = turn.agent->passed = 0;
+        return MIGRAD_OK;
+    }
+    turn.start = migrad_roadmap_locate(&mission->roadmap, robot->pose.position);
+    TRY(migrad_outlook_find(mission, robot, &turn.outlook, error));
+    steer(&turn, next);
+    return turn.status;
+}
+
+static migrad_status begin_step(migrad_mission *mission, const migrad_robot *robots, size_t count,
+                                migrad_error *error)
+{
+    TRY(migrad_team_check(mission->events, mission->hazards, robots, count, error));
+    size_t newcomers = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct outlook *outlook;
+        newcomers += i >= mission->agents.count || mission->agents.at[i].id != robots[i].id;
+        if (robots[i].state == MIGRAD_ROBOT_READY)
+            TRY(migrad_outlook_find(mission, &robots[i], &outlook, error));
+    }
+    if (!RESIZE(mission->next, count) ||
+        !RESERVE(mission->agents, mission->agents.count + newcomers))
+        return NO_MEMORY(error, "the plans");
+    if (mission->options.planner == MIGRAD_GRADIENT)
+        TRY(migrad_controller_step(mission->controller, mission->events, mission->hazards, robots,
+                                   count, mission->next.at, NULL, error));
+    mission->step++;
+    if (match_team(mission, robots, count) && mission->options.planner == MIGRAD_SWEEP)
+        migrad_sweep_share_out(mission, robots, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct turn turn = {mission, &robots[i], &mission->agents.at[i],
+                                  &mission->events->models[robots[i].sensor]};
+        if (robots[i].state == MIGRAD_ROBOT_TEAMMATE)
+            claim_for_teammate(&turn);
+        else if (robots[i].state == MIGRAD_ROBOT_LOST)
+            migrad_claim(mission, turn.agent, NULL, 0, 0);
+    }
+    const double crossing = controller_stride(mission->controller, mission->events->models) /
+                            mission->events->models->model.range;
+    for (size_t i = 0; i < MAX_OUTLOOKS; i++)
+        mission->outlooks[i].best_gain /= 1 + crossing / 4;
+    return MIGRAD_OK;
+}
+
+migrad_status migrad_mission_plan(migrad_mission *mission, const migrad_robot *robots, size_t count,
+                                  migrad_plan *plans, migrad_mission_state *state,
+                                  migrad_error *error)
+{
+    if (!mission || (count && !plans))
+        return REFUSE(error, "need a mission and room for the plans");
+    TRY(begin_step(mission, robots, count, error));
+    for (size_t i = 0; i < count; i++)
+        TRY(plan_for(mission, &robots[i], i, error));
+    mission->alarm_count = 0;
+
+    size_t present = 0, steered = 0, idle = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct agent *agent = &mission->agents.at[i];
+        const bool goes_on = agent->passed < agent->waypoint_count;
+        migrad_plan *plan = &plans[i];
+        *plan =
+            (migrad_plan){mission->next.at[i],
+                          {0},
+                          goes_on ? agent->waypoints[agent->passed] : mission->next.at[i].position,
+                          goes_on ? (uint32_t)(agent->waypoint_count - agent->passed) : 1,
+                          agent->status};
+        memcpy(plan->goal, plan->route + 3 * (size_t)(plan->route_length - 1), sizeof plan->goal);
+        present += robots[i].state != MIGRAD_ROBOT_LOST;
+        steered += robots[i].state == MIGRAD_ROBOT_READY;
+        idle += robots[i].state == MIGRAD_ROBOT_READY && agent->is_idle;
+    }
+    if (state)
+        *state = !present                     ? MIGRAD_MISSION_TEAM_LOST
+                 : steered && idle == steered ? MIGRAD_MISSION_DONE
+                                              : MIGRAD_MISSION_RUNNING;
+    return MIGRAD_OK;
+}
