@@ -33,7 +33,8 @@ include mk/deps.mk
 ISAS := baseline $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),avx2 avx512)
 ISA_FLAGS_avx2 := -mavx2 -mfma
 ISA_FLAGS_avx512 := -mavx512f -mavx512dq -mfma -mprefer-vector-width=512
-LIB_FLAGS := -Ilib -fPIC -fvisibility=hidden -fno-math-errno -fno-trapping-math -ffp-contract=fast $(OPENMP)
+LIB_FLAGS := -Ilib -fPIC -fvisibility=hidden -fno-math-errno -fno-trapping-math -ffp-contract=fast \
+	-fopenmp-simd $(OPENMP)
 LIB_LIBS := -lsleef $(OPENMP) -lm
 module_objects = $(foreach source,$(wildcard $(1:%=lib/%/*.c)),$(if $(filter %.simd.c,$(source)), \
 	$(ISAS:%=$(BUILD)/obj/$(source:.simd.c=).%.o),$(call objects_of,$(source))))

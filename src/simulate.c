@@ -9,6 +9,8 @@ static const char *const STOPS[] = {[MIGRAD_MISSION_RUNNING] = "steps",
                                     [MIGRAD_MISSION_DONE] = "done",
                                     [MIGRAD_MISSION_TEAM_LOST] = "team_lost"};
 
+enum { LATE_STEPS = 100, CURVE_POINTS = 20 };
+
 struct run {
     const struct scenario *scenario;
     migrad_mission *mission;
@@ -16,14 +18,15 @@ struct run {
     migrad_world_view view;
     struct recorder *recorder;
     migrad_mission_state state;
-    double seconds, slowest_step;
+    double seconds, slowest_step, late_seconds;
+    uint64_t until; // the step at which to pause
     bool is_one_of_many;
 };
 
 static struct run start_run(const struct scenario *scenario, uint64_t seed, uint64_t threads)
 {
     struct run run = {scenario, start_mission(scenario, seed, threads),
-                      .view = {.size = sizeof run.view}};
+                      .view = {.size = sizeof run.view}, .until = scenario->steps};
     run.world = start_world(scenario, run.mission, seed);
     MUST(migrad_world_look(run.world, &run.view, &failure));
     return run;
@@ -42,13 +45,16 @@ static migrad_status play(FILE *log, void *context, migrad_error *error)
     const struct scenario *scenario = run->scenario;
     if (log)
         write_log_header(log, scenario);
-    while (run->view.steps < scenario->steps && run->state == MIGRAD_MISSION_RUNNING) {
+    while (run->view.steps < run->until && run->state == MIGRAD_MISSION_RUNNING) {
         const double start = seconds_now();
         const migrad_status status = migrad_world_step(run->world, &run->state, error);
         if (status != MIGRAD_OK)
             return status;
         const double seconds = seconds_now() - start;
         run->seconds += seconds;
+        run->late_seconds +=
+            (seconds - run->late_seconds) /
+            (double)(run->view.steps < LATE_STEPS ? run->view.steps + 1 : LATE_STEPS);
         run->slowest_step = fmax(run->slowest_step, seconds);
         if (run->state == MIGRAD_MISSION_DONE && !scenario->stop_early)
             run->state = MIGRAD_MISSION_RUNNING;
@@ -95,6 +101,7 @@ static void report_run(const struct run *run, const struct command_line *line)
     if (line->timing) {
         put_number(json_object_get(report, "seconds"), "step", run->seconds / (double)view->steps);
         put_number(json_object_get(report, "seconds"), "slowest_step", run->slowest_step);
+        put_number(json_object_get(report, "seconds"), "recent_step", run->late_seconds);
     }
     if (!line->json)
         printf("%zu steps (stopped: %s), %zu robots lost\n", (size_t)view->steps, STOPS[run->state],
@@ -107,18 +114,31 @@ static void report_run(const struct run *run, const struct command_line *line)
 static void run_many(const struct scenario *scenario, uint64_t seed, size_t runs,
                      const struct command_line *line)
 {
-    double(*scores)[MEASURES] = keep(runs, sizeof *scores);
+    double(*scores)[MEASURES] = keep(runs, sizeof *scores),
+    (*curves)[CURVE_POINTS] = keep(runs, sizeof *curves);
     const double start = seconds_now();
 #pragma omp parallel for schedule(dynamic) num_threads((int)line->threads) if (runs > 1)
     for (size_t i = 0; i < runs; i++) {
         struct run run = start_run(scenario, seed + i, runs > 1 ? 1 : line->threads);
         run.is_one_of_many = true;
         show_progress("run %zu of %zu", i + 1, runs);
-        play_or_quit(&run, NULL);
-        score_run(migrad_mission_events(run.mission), &run.view, scenario->match, scores[i]);
+        for (size_t point = 0; point < CURVE_POINTS; point++) {
+            run.until = scenario->steps * (point + 1) / CURVE_POINTS;
+            play_or_quit(&run, NULL);
+            score_run(migrad_mission_events(run.mission), &run.view, scenario->match, scores[i]);
+            curves[i][point] = scores[i][RECALL];
+        }
         end_run(&run);
     }
-    json_t *summary = summarise_runs(scores, runs);
+    json_t *summary = summarise_runs(scores, runs), *curve = json_array();
+    for (size_t point = 0; point < CURVE_POINTS; point++) {
+        const uint64_t step = scenario->steps * (point + 1) / CURVE_POINTS;
+        double pair[2] = {(double)step, 0};
+        for (size_t i = 0; i < runs; i++)
+            pair[1] += curves[i][point] / (double)runs;
+        json_array_append_new(curve, number_list(pair, 2));
+    }
+    put(summary, "recall_by_step", curve);
     if (line->timing)
         put(summary, "seconds", json_pack("{sf}", "runs", seconds_now() - start));
     if (line->json)

@@ -17,10 +17,9 @@ struct trial {
 
 /* What one reading from a pose would bring. */
 struct prospect {
-    double trigger;     // its chance, the leak included
-    double unseen;      // the expected triggers from points that nothing has yet hinted at
-    double information; // in all
-    double sharpening;  // the part of it that is about the other points
+    double trigger;                // its chance, the leak included
+    double unseen, unseen_squares; // Σ k and Σ k² over the points that nothing has yet hinted at
+    double information;            // about the other points
 };
 
 enum { MAX_SURVEYED = 64 };

@@ -3,9 +3,12 @@
 
 #include <string.h>
 
+/* In cells of the intensity, which follow the steepness of the models. */
+static const double MERGE = 1.6;
+
 static double merge_radius(const struct sampled *sampled)
 {
-    return sampled->intensity.grid.side[0] * (sampled->intensity.is_sharp ? 0.25 : 0.8);
+    return sampled->intensity.grid.side[0] * (sampled->intensity.is_sharp ? 0.25 : MERGE);
 }
 
 static bool is_alike(const struct sampled *sampled, const struct trial *a, const struct trial *b)

@@ -10,6 +10,9 @@
 
 enum { MOVES_PER_PHASE = 4 };
 
+/* The weight of an empty slot, in phases that take turns. */
+static const double FOR_BIRTHS = 1.5, FOR_SHIFTS = 0.1;
+
 /* The least chance of a trigger, and of none, so that no state is a dead end. */
 static const double LEAST_CHANCE = 1e-12, LEAST_QUIET = 1e-9;
 
@@ -234,10 +237,11 @@ static void open_phase(struct gang *gang)
     add_intensity(gang, gang->at, gang->log_ratio, gang->log_odds);
 }
 
-/* Shifts come in several sizes about the posterior's width, which shrinks as factors gather. */
+/* Shifts come in several sizes about the posterior's width, which shrinks as factors gather.
+ * The largest spans the window. */
 static void propose(struct gang *gang, size_t i, double width)
 {
-    static const double SIZES[] = {0.3, 0.6, 1, 1, 1.5, 1.5, 2.5, 5};
+    static const double SIZES[] = {0.3, 0.6, 1, 1, 1.5, 2, 4, 1e9};
     const struct box *box = &gang->visit->box;
     const uint64_t bits = random_bits(&gang->random[i]);
     const double size = width * SIZES[bits & 7];
@@ -328,11 +332,10 @@ static void run_visit(struct gang *gang)
     for (size_t near = 0; near < mover->nearby.count; near++)
         triggers += sampled->factors.at[mover->nearby.at[near]].count;
     for (size_t phase = 0; phase < gang->visit->phases; phase++) {
-        gang->empty_weight =
-            phase % 2 ? 0.1 : 1.5; // in turn for births, and for points that are there
+        gang->empty_weight = phase % 2 ? FOR_SHIFTS : FOR_BIRTHS;
         open_phase(gang);
         for (int i = 0; i < MOVES_PER_PHASE; i++)
-            move(gang, 2 * sampled->range / sqrt(triggers));
+            move(gang, 2.5 * sampled->range / sqrt(triggers));
         close_phase(gang);
     }
 }

@@ -49,7 +49,7 @@ static double spacing_for(const migrad_model *model)
 {
     if (model->shape == MIGRAD_LOGISTIC)
         return clamp(0.5 / model->steepness, model->range / 8, model->range / 4);
-    return model->range / (model->shape == MIGRAD_DISK     ? 8
+    return model->range / (model->shape == MIGRAD_DISK     ? 12
                            : model->shape == MIGRAD_CUSTOM ? 24
                                                            : 4);
 }
@@ -80,7 +80,8 @@ static migrad_status lay_out(struct sampled *sampled, migrad_error *error)
             "the area is past the limit for a range of %g: it would need over %d cells of side %g",
             sampled->range, MAX_CELLS, 2 * spacing);
     sampled->plots = migrad_grid_of_side(
-        space, sampled->dimensions, (sampled->intensity.is_sharp ? 2 : 3) * spacing, MAX_CELLS);
+        space, sampled->dimensions,
+        (belief->models->model.shape == MIGRAD_GAUSSIAN ? 5 : 3) * spacing, MAX_CELLS);
     sampled->chains.count = belief->options.samples;
     sampled->chains.tiles =
         migrad_grid_of_side(space, sampled->dimensions, MAX(reach, 3 * sampled->range),

@@ -66,7 +66,7 @@ static migrad_detection take_cluster(struct search *search)
     const double errors = sampled->error_squares[1] / MAX(sampled->error_squares[0], 1);
     migrad_detection detection = {
         .probability = (double)search->inside / (double)sampled->chains.count,
-        .radius = sqrt(search->gaps[members / 25].key +
+        .radius = sqrt(search->gaps[members / 32].key +
                        (sampled->dimensions == 3 ? 7.8 : 6) * errors / 2)};
     memcpy(detection.position, search->centre, sizeof search->centre);
     return detection;

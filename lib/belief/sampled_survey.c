@@ -171,20 +171,6 @@ static void gather_plots(const struct sampled *sampled, const struct box *near, 
     }
 }
 
-/* Treats the unseen points as a Poisson number of alike ones, matched in two moments. */
-static double unseen_information(double no_other, double triggers, double squares)
-{
-    if (!(squares > 1e-200))
-        return 0;
-    const double each = MIN(squares / triggers, 1), mean = triggers / each;
-    double information = binary_entropy(no_other * exp(-triggers)), weight = exp(-mean),
-           quiet = no_other;
-    for (int count = 0; count < 64 && (count <= mean || weight > 1e-3 * MIN(mean, 1));
-         weight *= mean / ++count, quiet *= 1 - each)
-        information -= weight * binary_entropy(quiet);
-    return mean < 32 ? MAX(information, 0) : 0;
-}
-
 static size_t cloud_room(const struct sampled *sampled)
 {
     const double all = 2 * sampled->belief->prior.total + POINTS_PER_CHAIN;
@@ -205,6 +191,7 @@ static migrad_status survey_pose(const struct sampled *sampled, const struct lik
     double *chance = quiet + 1 + sampled->chains.count, triggers = 0, squares = 0;
     TRY(migrad_likelihood_evaluate(model, pose, plots->points, plots->count, chance, NULL, NULL,
                                    error));
+#pragma omp simd reduction(+ : triggers, squares)
     for (size_t i = 0; i < plots->count; i++) {
         triggers += plots->weights[i] * chance[i];
         squares += plots->weights[i] * chance[i] * chance[i];
@@ -221,8 +208,7 @@ static migrad_status survey_pose(const struct sampled *sampled, const struct lik
         *prospect = migrad_prospect(sampled->belief, quiet, no_leak);
     }
     prospect->unseen = triggers;
-    prospect->information += unseen_information(
-        MIN((1 - prospect->trigger) / MAX(no_unseen, 1e-300), 1), triggers, squares);
+    prospect->unseen_squares = squares;
     return MIGRAD_OK;
 }
 

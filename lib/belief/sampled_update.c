@@ -6,7 +6,7 @@
 
 /* The work that a trial may spend on moves, and that a phase costs apart from its factors, both in
  * factors weighed. Where there are many, one more trial changes little, and few get a visit. */
-static const double EFFORT = 60, TRIGGER_EFFORT = 3, PHASE_COST = 12;
+static const double EFFORT = 14, TRIGGER_EFFORT = 3, PHASE_COST = 12;
 
 enum { MAX_PHASES = 8, CROWD = 4, BIRTH_ROOM = 64 };
 
@@ -101,7 +101,9 @@ static void plan_visit(struct sampled *sampled, struct visit *visit, struct rand
                           : model == sampled->belief->failure ? 40
                                                               : TRIGGER_EFFORT) +
                          200 / (double)(10 + sampled->rounds);
-    const double pairs = worth * EFFORT / (PHASE_COST + (double)factors) / 4;
+    // a small team can afford more
+    const double pairs = worth * EFFORT * clamp(sqrt(100 / (double)sampled->visit_count), 1, 3) /
+                         (PHASE_COST + (double)factors) / 4;
     visit->phases = 2 * (size_t)(fmin(pairs, trial->triggered || sampled->is_global ? 4 * MAX_PHASES
                                                                                     : MAX_PHASES) +
                                  random_uniform(random));

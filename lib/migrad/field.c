@@ -14,6 +14,21 @@ struct field {
     _Atomic migrad_status status;
 };
 
+/* Adds the unseen points, as a Poisson number of alike ones that is matched in two moments. */
+static double whole_information(struct prospect prospect)
+{
+    if (!(prospect.unseen_squares > 1e-200))
+        return prospect.information;
+    const double each = MIN(prospect.unseen_squares / prospect.unseen, 1),
+                 mean = prospect.unseen / each;
+    double unseen = binary_entropy(prospect.trigger), weight = exp(-mean),
+           quiet = fmin((1 - prospect.trigger) * exp(prospect.unseen), 1);
+    for (int count = 0; count < 64 && (count <= mean || weight > 1e-3 * MIN(mean, 1));
+         weight *= mean / ++count, quiet *= 1 - each)
+        unseen -= weight * binary_entropy(quiet);
+    return prospect.information + (mean < 32 ? MAX(unseen, 0) : 0);
+}
+
 static migrad_status fill_patch(const struct field *field, size_t patch, double *memory,
                                 migrad_error *error)
 {
@@ -44,8 +59,8 @@ static migrad_status fill_patch(const struct field *field, size_t patch, double 
                                     error));
     for (size_t i = 0; i < count; i++) {
         if (field->information)
-            field->information[cells[i]] = (1 - risked[i].trigger) * seen[i].information +
-                                           (hazards == events ? risked[i].information : 0);
+            field->information[cells[i]] = (1 - risked[i].trigger) * whole_information(seen[i]) +
+                                           (hazards == events ? whole_information(risked[i]) : 0);
         if (field->risk)
             field->risk[cells[i]] = risked[i].trigger;
     }

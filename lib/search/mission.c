@@ -17,12 +17,15 @@ static migrad_status create_belief(const migrad_mission *mission,
                                : FAIL(error, status, "%s: %s", name, error ? error->message : "");
 }
 
-/* Nodes are close enough to choose a side of an event, and to keep clear of a hazard. */
+/* In ranges. Nodes are close enough to choose a side of an event, and to keep clear of a hazard. */
+static const double NODES_BY_SENSOR = 0.67, NODES_BY_HAZARD = 1.1;
+
 static bool set_up_planner(migrad_mission *mission)
 {
-    double side = mission->hazards ? mission->hazards->failure->model.range : INFINITY;
+    double side =
+        mission->hazards ? NODES_BY_HAZARD * mission->hazards->failure->model.range : INFINITY;
     for (size_t i = 0; i < mission->events->options.sensor_count; i++)
-        side = MIN(side, mission->events->models[i].model.range / 2);
+        side = MIN(side, mission->events->models[i].model.range * NODES_BY_SENSOR);
     if (!migrad_roadmap_build(&mission->roadmap, mission->space, side))
         return false;
     const size_t nodes = mission->roadmap.nodes.count;
@@ -30,9 +33,10 @@ static bool set_up_planner(migrad_mission *mission)
     TAKE(&mission->pool, mission->lingered, nodes);
     TAKE(&mission->pool, mission->reached, nodes);
     TAKE(&mission->pool, mission->path, nodes);
+    TAKE(&mission->pool, mission->surveys, SURVEYS_PER_STEP);
     TAKE(&mission->pool, mission->frontier.at, mission->roadmap.edges.count + 2);
     return TAKE(&mission->pool, mission->survey_memory,
-                survey_room(mission->events, mission->hazards));
+                mission->options.threads * survey_room(mission->events, mission->hazards));
 }
 
 static migrad_status set_up(migrad_mission *mission, const migrad_mission_options *given,
@@ -111,7 +115,8 @@ static void raise_alarm(migrad_mission *mission, const migrad_reading *reading)
         &mission->alarms[mission->alarm_count < MAX_ALARMS ? mission->alarm_count++ : 0];
     memcpy(alarm->at, reading->pose.position, sizeof alarm->at);
     alarm->is_failure = is_failure;
-    mission->last_failure = is_failure ? mission->step : mission->last_failure;
+    if (is_failure)
+        migrad_outlook_forget(mission, alarm->at, alarm_reach(mission));
 }
 
 migrad_status migrad_mission_observe(migrad_mission *mission, const migrad_reading *readings,

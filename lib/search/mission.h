@@ -6,7 +6,13 @@
 
 #include <migrad/search.h>
 
-enum { MAX_WAYPOINTS = 192, MAX_CLAIMS = 768, MAX_OUTLOOKS = 8, MAX_ALARMS = 64 };
+enum {
+    MAX_WAYPOINTS = 192,
+    MAX_CLAIMS = 768,
+    MAX_OUTLOOKS = 8,
+    MAX_ALARMS = 64,
+    SURVEYS_PER_STEP = 256
+};
 
 /* What one step at a node is worth, and what it risks. */
 struct worth {
@@ -72,10 +78,11 @@ struct migrad_mission {
         double at[3];
         uint64_t is_failure;
     } alarms[MAX_ALARMS];
-    uint64_t last_failure; // its step
 
     // scratch
-    double *survey_memory;
+    double *survey_memory;         // for each thread
+    struct survey *surveys;        // that wait to be shared among them
+    size_t survey_count, surveyed; // the latter in this step
     struct reached *reached;
     struct heap frontier;
     uint32_t *path, search;
@@ -94,6 +101,23 @@ struct turn {
     migrad_error *error;
 };
 
+static inline bool has_route(const struct agent *agent)
+{
+    return agent->passed < agent->waypoint_count;
+}
+
+static inline bool is_due(const struct turn *turn)
+{
+    return turn->mission->step >= turn->agent->due ||
+           (!has_route(turn->agent) && turn->agent->status == MIGRAD_PLAN_MOVE);
+}
+
+struct survey {
+    struct turn turn;
+    uint32_t patch;
+    double best_gain;
+};
+
 /* Marks which entries of `reached` are current. */
 static inline uint32_t next_search(migrad_mission *mission)
 {
@@ -103,6 +127,12 @@ static inline uint32_t next_search(migrad_mission *mission)
         mission->search = 0;
     }
     return ++mission->search;
+}
+
+/* How far from a failure the hazard that caused it may still matter. */
+static inline double alarm_reach(const migrad_mission *mission)
+{
+    return 2 * migrad_likelihood_reach(mission->hazards->failure, FAINT, 0);
 }
 
 /* Routes this far apart see little of the same. */
@@ -116,6 +146,10 @@ bool migrad_outlook_take(migrad_mission *mission, struct outlook *outlook);
 migrad_status migrad_outlook_find(migrad_mission *mission, const migrad_robot *robot,
                                   struct outlook **outlook, migrad_error *error);
 void migrad_outlook_refresh(struct turn *turn, uint32_t patch);
+/* Queues the patches round a robot that is about to plan, and surveys the queue on all threads. */
+void migrad_outlook_queue(const struct turn *turn);
+void migrad_outlook_survey_queue(migrad_mission *mission);
+void migrad_outlook_forget(migrad_mission *mission, const double at[3], double reach);
 /* The chance of failing at a pose, as the belief has it now. */
 double migrad_outlook_risk(struct turn *turn, const migrad_pose *pose);
 

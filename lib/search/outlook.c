@@ -6,12 +6,22 @@
 
 /* Finding an event is worth this many nats, and losing a robot to a known hazard costs this many.
  */
-static const double DISCOVERY = 5, LOSS = 12;
+static const double DISCOVERY = 5, LOSS = 1;
+
+/* Below this many nats a reading, a point is roughly placed, and what counts is the fall in its
+ * variance, which goes as the square. So the worst placed come first. */
+static const double ROUGH = 0.04;
 
 /* Little is left to learn where this share of the prior is unseen, and a reading would sharpen the
  * rest by less than this many nats. Cells can be told apart for good, so an exact belief goes on.
  */
 static const double UNSEEN_ENOUGH = 0.01, SHARP_ENOUGH = 0.003, EXACT_ENOUGH = 1e-4;
+
+/* A survey lasts while a robot travels this many ranges, or this share of the way to the patch. */
+static const double FRESH = 0.9, STALE = 1;
+
+/* In nodes: how far round a robot the patches are surveyed ahead of its search. */
+static const double QUEUED = 10;
 
 migrad_status migrad_outlook_find(migrad_mission *mission, const migrad_robot *robot,
                                   struct outlook **outlook, migrad_error *error)
@@ -85,7 +95,8 @@ static void price_risk(const struct turn *turn, struct prospect risked, struct w
     worth->novelty = worth->gain > 0 ? worth->novelty : 0;
 }
 
-static void survey_patch(struct turn *turn, uint32_t patch)
+/* Returns the largest gain. */
+static double survey_patch(struct turn *turn, uint32_t patch, double *memory)
 {
     const migrad_mission *mission = turn->mission;
     const migrad_belief *events = mission->events, *hazards = mission->hazards;
@@ -103,11 +114,12 @@ static void survey_patch(struct turn *turn, uint32_t patch)
     }
     struct prospect seen[MAX_SURVEYED], risked[MAX_SURVEYED];
     if (turn->status == MIGRAD_OK)
-        turn->status = events->filter->survey(events, sensor, poses, count, mission->survey_memory,
-                                              seen, turn->error);
+        turn->status =
+            events->filter->survey(events, sensor, poses, count, memory, seen, turn->error);
     if (turn->status == MIGRAD_OK && hazards)
-        turn->status = hazards->filter->survey(hazards, hazards->failure, poses, count,
-                                               mission->survey_memory, risked, turn->error);
+        turn->status = hazards->filter->survey(hazards, hazards->failure, poses, count, memory,
+                                               risked, turn->error);
+    double best_gain = 0;
     const double unseen_enough = UNSEEN_ENOUGH * usual_triggers(events, sensor) + 1e-300;
     const double sharp_enough = events->options.kind == MIGRAD_EXACT ? EXACT_ENOUGH : SHARP_ENOUGH;
     for (size_t i = 0; turn->status == MIGRAD_OK && i < count; i++) {
@@ -116,42 +128,111 @@ static void survey_patch(struct turn *turn, uint32_t patch)
                                  (1 + seen[i].unseen) *
                                  (1 - seen[i].trigger + seen[i].unseen / (1 + seen[i].unseen));
         *worth = (struct worth){
-            (float)(discovery + seen[i].sharpening),
-            (float)MIN(MAX(seen[i].unseen / unseen_enough, seen[i].sharpening / sharp_enough),
+            (float)(discovery + seen[i].information * MIN(seen[i].information / ROUGH, 1)),
+            (float)MIN(MAX(seen[i].unseen / unseen_enough, seen[i].information / sharp_enough),
                        1e9)};
         if (hazards)
             price_risk(turn, risked[i], worth);
-        outlook->best_gain = MAX(outlook->best_gain, worth->gain);
+        best_gain = MAX(best_gain, worth->gain);
     }
+    return best_gain;
 }
 
-static uint64_t last_change(const migrad_mission *mission, uint32_t patch)
+/* Marks a patch as surveyed now, if it needs to be. The further it is, the older a survey may be.
+ */
+static bool stamp_if_stale(const struct turn *turn, uint32_t patch)
 {
+    const migrad_mission *mission = turn->mission;
     const struct roadmap *roadmap = &mission->roadmap;
-    const uint32_t first = roadmap->patches.at[patch], last = roadmap->patches.at[patch + 1] - 1;
-    const double *low = roadmap->nodes.at[first].at, *high = roadmap->nodes.at[last].at;
+    const double *low = roadmap->nodes.at[roadmap->patches.at[patch]].at,
+                 *high = roadmap->nodes.at[roadmap->patches.at[patch + 1] - 1].at;
     const double middle[3] = {(low[0] + high[0]) / 2, (low[1] + high[1]) / 2,
                               (low[2] + high[2]) / 2};
-    const uint64_t events = mission->events->filter->changed(mission->events, middle);
-    return events +
-           (mission->hazards ? mission->hazards->filter->changed(mission->hazards, middle) : 0);
+    const uint64_t readings =
+        mission->events->filter->changed(mission->events, middle) +
+        (mission->hazards ? mission->hazards->filter->changed(mission->hazards, middle) : 0);
+    struct survey_stamp *stamp = &turn->outlook->patches[patch];
+    const double away =
+        distance(middle, roadmap->nodes.at[turn->start].at) - distance(low, high) / 2;
+    const bool is_recent = (double)(mission->step - stamp->step) * turn->stride <
+                           MAX(FRESH * turn->sensor->model.range, STALE * away);
+    if (stamp->step &&
+        (readings == stamp->readings || is_recent || mission->surveyed >= SURVEYS_PER_STEP))
+        return false;
+    turn->mission->surveyed++;
+    *stamp = (struct survey_stamp){mission->step, mission->step, readings};
+    return true;
 }
 
 void migrad_outlook_refresh(struct turn *turn, uint32_t patch)
 {
-    const migrad_mission *mission = turn->mission;
-    struct survey_stamp *stamp = &turn->outlook->patches[patch];
-    const uint64_t readings = last_change(mission, patch);
-    // robots that plan within a moment of each other share a survey, unless one has just failed
-    const bool is_recent =
-        (double)(mission->step - stamp->step) * turn->stride < 0.7 * turn->sensor->model.range &&
-        stamp->step > mission->last_failure;
-    if (!stamp->step || (readings != stamp->readings && !is_recent)) {
-        survey_patch(turn, patch);
-        if (turn->status == MIGRAD_OK)
-            *stamp = (struct survey_stamp){0, mission->step, readings};
+    if (stamp_if_stale(turn, patch))
+        turn->outlook->best_gain =
+            fmax(turn->outlook->best_gain, survey_patch(turn, patch, turn->mission->survey_memory));
+    turn->outlook->patches[patch].checked = turn->mission->step;
+    if (turn->status != MIGRAD_OK)
+        turn->outlook->patches[patch].step = 0;
+}
+
+/* Calls `visit` for the patches within `reach` of a position, some more than once. */
+static void each_patch_near(const struct roadmap *roadmap, const double at[3], double reach,
+                            void (*visit)(const void *context, uint32_t patch), const void *context)
+{
+    const struct window window = grid_window(&roadmap->grid, at, at, reach);
+    uint32_t last = NO_NODE;
+    EACH_CELL(cell, &roadmap->grid, window) {
+        const uint32_t node = roadmap->cell_nodes[cell];
+        if (node != NO_NODE && roadmap->nodes.at[node].patch != last)
+            visit(context, last = roadmap->nodes.at[node].patch);
     }
-    stamp->checked = mission->step;
+}
+
+static void enqueue(const void *context, uint32_t patch)
+{
+    const struct turn *turn = context;
+    migrad_mission *mission = turn->mission;
+    if (mission->surveyed < SURVEYS_PER_STEP && stamp_if_stale(turn, patch))
+        mission->surveys[mission->survey_count++] = (struct survey){*turn, patch, 0};
+}
+
+void migrad_outlook_queue(const struct turn *turn)
+{
+    each_patch_near(&turn->mission->roadmap, turn->robot->pose.position,
+                    QUEUED * turn->mission->roadmap.side, enqueue, turn);
+}
+
+static void forget(const void *context, uint32_t patch)
+{
+    const migrad_mission *mission = context;
+    for (size_t i = 0; i < MAX_OUTLOOKS && mission->outlooks[i].nodes; i++)
+        mission->outlooks[i].patches[patch].step = 0;
+}
+
+void migrad_outlook_forget(migrad_mission *mission, const double at[3], double reach)
+{
+    each_patch_near(&mission->roadmap, at, reach, forget, mission);
+}
+
+static void survey_task(void *context, size_t task, size_t worker)
+{
+    const migrad_mission *mission = context;
+    struct survey *survey = &mission->surveys[task];
+    survey->turn.error = NULL;
+    survey->best_gain = survey_patch(&survey->turn, survey->patch,
+                                     mission->survey_memory +
+                                         worker * survey_room(mission->events, mission->hazards));
+}
+
+void migrad_outlook_survey_queue(migrad_mission *mission)
+{
+    migrad_parallel(mission->options.threads, mission->survey_count, survey_task, mission);
+    while (mission->survey_count) {
+        const struct survey *survey = &mission->surveys[--mission->survey_count];
+        struct outlook *outlook = survey->turn.outlook;
+        outlook->best_gain = MAX(outlook->best_gain, survey->best_gain);
+        if (survey->turn.status != MIGRAD_OK) // it will be tried again, for the message
+            outlook->patches[survey->patch] = (struct survey_stamp){0};
+    }
 }
 
 double migrad_outlook_risk(struct turn *turn, const migrad_pose *pose)

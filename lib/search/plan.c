@@ -41,7 +41,7 @@ static void heed_news(const struct turn *turn)
          alarm < mission->alarms + mission->alarm_count; alarm++) {
         const double gap = distance(at, alarm->at);
         if (alarm->is_failure) {
-            const double reach = 2 * migrad_likelihood_reach(mission->hazards->failure, FAINT, 0);
+            const double reach = alarm_reach(mission);
             for (size_t i = agent->passed; i < agent->waypoint_count; i++)
                 agent->due = distance(agent->waypoints[i], alarm->at) < reach ? 0 : agent->due;
             agent->due = gap < reach ? 0 : agent->due;
@@ -58,7 +58,6 @@ static void steer(struct turn *turn, migrad_pose *next)
     migrad_mission *mission = turn->mission;
     struct agent *agent = turn->agent;
     const migrad_pose climbed = *next;
-    heed_news(turn);
     if (mission->options.planner == MIGRAD_GRADIENT)
         migrad_plan_gradient(turn, &climbed);
     else
@@ -96,24 +95,36 @@ static void claim_for_teammate(const struct turn *turn)
     migrad_claim(mission, turn->agent, nodes, count, claim_reach(turn->sensor));
 }
 
-static migrad_status plan_for(migrad_mission *mission, const migrad_robot *robot, size_t index,
-                              migrad_error *error)
+static struct turn turn_of(migrad_mission *mission, const migrad_robot *robots, size_t index,
+                           migrad_error *error)
 {
+    const migrad_robot *robot = &robots[index];
     struct turn turn = {mission, robot, &mission->agents.at[index],
                         &mission->events->models[robot->sensor], .error = error};
-    migrad_pose *next = &mission->next.at[index];
     turn.stride = controller_stride(mission->controller, turn.sensor);
-    if (mission->options.planner != MIGRAD_GRADIENT)
-        *next = robot->pose;
-    if (robot->state != MIGRAD_ROBOT_READY) {
-        turn.agent->status = MIGRAD_PLAN_NONE;
-        turn.agent->waypoint_count = turn.agent->passed = 0;
-        return MIGRAD_OK;
+    if (robot->state == MIGRAD_ROBOT_READY) {
+        turn.start = migrad_roadmap_locate(&mission->roadmap, robot->pose.position);
+        turn.status = migrad_outlook_find(mission, robot, &turn.outlook, error);
     }
-    turn.start = migrad_roadmap_locate(&mission->roadmap, robot->pose.position);
-    TRY(migrad_outlook_find(mission, robot, &turn.outlook, error));
-    steer(&turn, next);
-    return turn.status;
+    return turn;
+}
+
+/* What must be known of every robot before any is planned for. */
+static void brief(struct turn turn)
+{
+    struct agent *agent = turn.agent;
+    if (turn.robot->state == MIGRAD_ROBOT_READY) {
+        heed_news(&turn);
+        if (turn.mission->options.planner == MIGRAD_LOOKAHEAD && is_due(&turn))
+            migrad_outlook_queue(&turn);
+        return;
+    }
+    agent->status = MIGRAD_PLAN_NONE;
+    agent->waypoint_count = agent->passed = 0;
+    if (turn.robot->state == MIGRAD_ROBOT_TEAMMATE)
+        claim_for_teammate(&turn);
+    else
+        migrad_claim(turn.mission, agent, NULL, 0, 0);
 }
 
 static migrad_status begin_step(migrad_mission *mission, const migrad_robot *robots, size_t count,
@@ -134,16 +145,12 @@ static migrad_status begin_step(migrad_mission *mission, const migrad_robot *rob
         TRY(migrad_controller_step(mission->controller, mission->events, mission->hazards, robots,
                                    count, mission->next.at, NULL, error));
     mission->step++;
+    mission->surveyed = 0;
     if (match_team(mission, robots, count) && mission->options.planner == MIGRAD_SWEEP)
         migrad_sweep_share_out(mission, robots, count);
-    for (size_t i = 0; i < count; i++) {
-        const struct turn turn = {mission, &robots[i], &mission->agents.at[i],
-                                  &mission->events->models[robots[i].sensor]};
-        if (robots[i].state == MIGRAD_ROBOT_TEAMMATE)
-            claim_for_teammate(&turn);
-        else if (robots[i].state == MIGRAD_ROBOT_LOST)
-            migrad_claim(mission, turn.agent, NULL, 0, 0);
-    }
+    for (size_t i = 0; i < count; i++)
+        brief(turn_of(mission, robots, i, NULL));
+    migrad_outlook_survey_queue(mission);
     const double crossing = controller_stride(mission->controller, mission->events->models) /
                             mission->events->models->model.range;
     for (size_t i = 0; i < MAX_OUTLOOKS; i++)
@@ -158,14 +165,20 @@ migrad_status migrad_mission_plan(migrad_mission *mission, const migrad_robot *r
     if (!mission || (count && !plans))
         return REFUSE(error, "need a mission and room for the plans");
     TRY(begin_step(mission, robots, count, error));
-    for (size_t i = 0; i < count; i++)
-        TRY(plan_for(mission, &robots[i], i, error));
+    for (size_t i = 0; i < count; i++) {
+        struct turn turn = turn_of(mission, robots, i, error);
+        if (mission->options.planner != MIGRAD_GRADIENT)
+            mission->next.at[i] = robots[i].pose;
+        if (robots[i].state == MIGRAD_ROBOT_READY)
+            steer(&turn, &mission->next.at[i]);
+        TRY(turn.status);
+    }
     mission->alarm_count = 0;
 
     size_t present = 0, steered = 0, idle = 0;
     for (size_t i = 0; i < count; i++) {
         const struct agent *agent = &mission->agents.at[i];
-        const bool goes_on = agent->passed < agent->waypoint_count;
+        const bool goes_on = has_route(agent);
         migrad_plan *plan = &plans[i];
         *plan =
             (migrad_plan){mission->next.at[i],

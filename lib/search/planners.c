@@ -3,7 +3,9 @@
 
 #include <string.h>
 
-enum { NEAR_NODES = 2500, PARKED_STEPS = 40 };
+enum { PARKED_STEPS = 40 };
+
+static const double NEAR_NODES = 700;
 
 /* In the time that it takes to travel one range: between plans, and while there is nothing to do.
  */
@@ -23,7 +25,7 @@ static struct findings seek(struct turn *turn)
     const uint64_t barren = turn->outlook->barren[turn->start];
     const bool was_barren = barren && mission->step - barren < steps_for(turn, REST);
     struct findings found =
-        migrad_route_search(turn, NO_NODE, was_barren ? NEAR_NODES / 8 : NEAR_NODES);
+        migrad_route_search(turn, NO_NODE, (size_t)(was_barren ? NEAR_NODES / 4 : NEAR_NODES));
     if (!found.is_novel && !found.is_exhaustive && !was_barren &&
         mission->last_wide_search != mission->step) {
         mission->last_wide_search = mission->step;
@@ -33,16 +35,11 @@ static struct findings seek(struct turn *turn)
     return found;
 }
 
-static bool has_route(const struct agent *agent)
-{
-    return agent->passed < agent->waypoint_count;
-}
-
 void migrad_plan_lookahead(struct turn *turn)
 {
     migrad_mission *mission = turn->mission;
     struct agent *agent = turn->agent;
-    if (mission->step < agent->due && (has_route(agent) || agent->status != MIGRAD_PLAN_MOVE))
+    if (!is_due(turn))
         return;
     migrad_claim(mission, agent, NULL, 0, 0);
     const struct findings found = seek(turn);
@@ -166,8 +163,7 @@ void migrad_plan_sweep(struct turn *turn)
     const bool arrives =
         has_route(agent) && agent->passed + 1 == agent->waypoint_count &&
         distance(turn->robot->pose.position, agent->waypoints[agent->passed]) < turn->stride;
-    if (mission->step < agent->due && !arrives &&
-        (has_route(agent) || agent->status != MIGRAD_PLAN_MOVE))
+    if (!is_due(turn) && !arrives)
         return;
     const struct lanes lanes = lanes_of(mission);
     uint32_t target = NO_NODE;

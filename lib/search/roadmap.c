@@ -22,7 +22,7 @@ static bool add_patch(struct roadmap *roadmap, struct window window)
 static bool add_nodes(struct roadmap *roadmap)
 {
     const struct grid *grid = &roadmap->grid;
-    const size_t side = grid->dimensions == 3 ? 4 : 8;
+    const size_t side = grid->dimensions == 3 ? 4 : 6;
     const struct window patches = {
         {0},
         {(grid->cells[0] - 1) / side, (grid->cells[1] - 1) / side, (grid->cells[2] - 1) / side}};

@@ -9,7 +9,7 @@
 
 /* In the time that it takes to travel one range: the stay at a goal, the least length of a route,
  * and the delay that losing a robot is as bad as. */
-static const double STAY = 3, SHORTEST = 1, LOSS_DELAY = 50;
+static const double STAY = 3, SHORTEST = 1, LOSS_DELAY = 4;
 
 /* How much gain shortens a step, and how much a full claim discounts it. */
 static const double ATTRACTION = 2, DEFERENCE = 0.85;
@@ -17,7 +17,7 @@ static const double ATTRACTION = 2, DEFERENCE = 0.85;
 /* After this many crossings a node's gain is halved. What never pays off must lose its pull. */
 static const double PATIENCE = 12;
 
-enum { FEWEST_NODES = 200 };
+enum { FEWEST_NODES = 100 };
 
 static struct worth discounted(struct turn *turn, uint32_t node)
 {
@@ -104,7 +104,11 @@ struct findings migrad_route_search(struct turn *turn, uint32_t target, size_t m
     mission->reached[turn->start] = (struct reached){next_search(mission), NO_NODE};
     heap_push(frontier, 0, turn->start);
     size_t settled = 0;
-    for (; frontier->count && settled < most_nodes;) {
+    // a step that has surveyed its fill, as a large team's first does, looks no further than it
+    // must
+    while (frontier->count && settled < most_nodes &&
+           !(settled > FEWEST_NODES / 4 && search.findings.is_novel &&
+             mission->surveyed >= SURVEYS_PER_STEP)) {
         const struct ranked nearest = heap_pop(frontier);
         const uint32_t node = (uint32_t)nearest.item;
         if (nearest.key > mission->reached[node].cost)
@@ -174,7 +178,7 @@ void migrad_route_follow(struct turn *turn, migrad_pose *next)
 {
     struct agent *agent = turn->agent;
     *next = turn->robot->pose;
-    for (double left = turn->stride; left > 0 && agent->passed < agent->waypoint_count;) {
+    for (double left = turn->stride; left > 0 && has_route(agent);) {
         const double *waypoint = agent->waypoints[agent->passed],
                      gap = distance(next->position, waypoint);
         const double share = gap > left ? left / gap : 1;

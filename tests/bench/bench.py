@@ -2,11 +2,13 @@
 
 import sys
 
+import field
 import information
 import solvers
 
 SECTIONS = {section.__name__: section for section in [
-    information.kernel, information.paper, solvers.exact, solvers.reach]}
+    information.kernel, information.paper, field.site, field.calibration, field.wrong, field.district,
+    solvers.exact, solvers.reach]}
 
 for name in sys.argv[1:] or SECTIONS:
     if name not in SECTIONS:

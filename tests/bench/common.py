@@ -25,6 +25,12 @@ def tool(*arguments, threads=1):
     return run_json(TOOL, *arguments, "--json", "--threads", threads)
 
 
+def peak_megabytes(*command):
+    """A command's output as JSON, if it is that, and its peak resident memory."""
+    result = subprocess.run(["/usr/bin/time", "-f", "%M", *map(str, command)], capture_output=True, text=True, check=True)
+    return json.loads(result.stdout) if result.stdout[:1] == "{" else result.stdout, int(result.stderr.split()[-1]) / 1024
+
+
 def scenario(name, *changes, source=None):
     """A scratch copy of an example scenario, with each (old, new) replaced."""
     text = (source or pathlib.Path("examples/scenarios", name)).read_text()

@@ -48,3 +48,24 @@ TEST(usage)
     SAYS(run_tool(1, "simulate " PAPER " --log /no/such/folder.csv"), "cannot write");
     TRUE(number_at(run_json("replay " PAPER " --timing"), "seconds.information") > 0);
 }
+
+#define SITE "examples/scenarios/site.yaml"
+
+TEST(runs_are_summarised_with_standard_errors)
+{
+    const double first = number_at(run_json("simulate " SITE " --steps 120 --seed 4"), "recall"),
+                 second = number_at(run_json("simulate " SITE " --steps 120 --seed 5"), "recall");
+    const json_t *both = run_json("simulate " SITE " --steps 120 --seed 4 --runs 2");
+    TRUE(first > 0 && number_at(both, "runs") == 2);
+    NEAR(number_at(both, "recall.mean"), (first + second) / 2, 1e-15);
+    NEAR(number_at(both, "recall.standard_error"), fabs(first - second) / 2, 1e-15);
+    SAYS(run_tool(0, "simulate " SITE " --steps 5 --runs 2 --planner sweep"), "lost");
+}
+
+TEST(a_sampled_run_replays_from_its_log)
+{
+    const char *log = scratch_path("site.csv");
+    const json_t *live =
+        run_json("simulate " SITE " --steps 80 --log %s --plot %s", log, scratch_path("site.png"));
+    TRUE(json_equal(at(live, "events"), at(run_json("replay " SITE " %s", log), "events")));
+}

@@ -1,0 +1,240 @@
+#include "core/scalar.h"
+#include "support/fixtures.h"
+
+enum { SIDE = 32, CELLS = SIDE * SIDE };
+
+static size_t detect(migrad_belief *belief, double least, const migrad_detection **found)
+{
+    size_t count, likely = 0;
+    OK(migrad_belief_detect(belief, found, &count, &error));
+    while (likely < count && (*found)[likely].probability > least)
+        likely++;
+    return likely;
+}
+
+/* The mass in each quarter of the area. */
+static void quarters(const migrad_belief *belief, size_t side, double mass[4])
+{
+    static double marginals[4 * CELLS];
+    OK(migrad_belief_marginals(belief, marginals, side * side, &error));
+    memset(mass, 0, 4 * sizeof *mass);
+    for (size_t cell = 0; cell < side * side; cell++)
+        mass[2 * (cell % side) / side + 2 * cell / (side * side) * 2] += marginals[cell];
+}
+
+/* Cases vary the shape, the length of the log, a floor, linked hazards and the exposure. */
+TEST_EACH(samples_agree_with_the_exact_belief_on_a_fine_grid, 12)
+{
+    struct random random = test_random(_i);
+    migrad_model sensor = SENSOR;
+    sensor.shape = (migrad_shape)(_i % 4);
+    sensor.miss = 0.2;
+    sensor.floor = _i == 4 ? 0.02 : 0;
+    migrad_space *space = make_space(8, 0);
+    const uint32_t side = _i == 11 ? 2 * SIDE : SIDE; // many sharp edges need a finer reference
+    migrad_belief_options options = {.sensors = &sensor,
+                                     .failure = _i == 5 ? &FAILURE : NULL,
+                                     .cells = {side, side},
+                                     .expected = 1,
+                                     .max_count = 2,
+                                     .samples = 1024,
+                                     .trust_model = 1};
+    migrad_belief *sampled = make_belief(space, options);
+    options.kind = MIGRAD_EXACT;
+    migrad_belief *exact = make_belief(space, options);
+    const double truth[] = {2.6, 3.7, 0, 6.1, 5.2, 0};
+    migrad_reading readings[120];
+    const size_t count = _i < 4 ? 6 : _i < 8 ? 30 : 120;
+    for (size_t i = 0; i < count; i++) {
+        readings[i] = sense(&sensor, space, random_pose(&random, 8, 0), truth, 1 + _i % 2, &random);
+        readings[i].exposure = _i == 6 ? 0.7 : 1;
+        readings[i].failed = i % 5 ? MIGRAD_UNKNOWN : MIGRAD_NO;
+    }
+    OK(migrad_belief_update(sampled, readings, count, &error));
+    OK(migrad_belief_update(exact, readings, count, &error));
+    double got[4], wanted[4];
+    quarters(sampled, side, got);
+    quarters(exact, side, wanted);
+    for (int i = 0; i < 4; i++)
+        NEAR(got[i], wanted[i], 0.08);
+    NEAR(summary_of(sampled).expected, summary_of(exact).expected, 0.08);
+    migrad_belief_destroy(sampled);
+    migrad_belief_destroy(exact);
+    migrad_space_destroy(space);
+}
+
+TEST(without_triggers_the_posterior_is_the_thinned_prior)
+{
+    static double marginals[CELLS], prior[CELLS];
+    for (size_t cell = 0; cell < CELLS; cell++)
+        prior[cell] = (double)(cell % SIDE);
+    migrad_space *space = make_space(16, 0);
+    migrad_belief *belief = make_belief(space, (migrad_belief_options){.sensors = &SENSOR,
+                                                                       .cells = {SIDE, SIDE},
+                                                                       .expected = 5,
+                                                                       .prior = prior,
+                                                                       .samples = 2048});
+    const migrad_reading reading = reading_at(9, 7, false);
+    OK(migrad_belief_update(belief, &reading, 1, &error));
+    OK(migrad_belief_marginals(belief, marginals, CELLS, &error));
+    double total = 0;
+    for (size_t row = 0, cell = 0; row < SIDE; row++) {
+        for (size_t column = 0; column < SIDE; column++, cell++) {
+            const double mass = 5 * prior[cell] / (SIDE * SIDE * 15.5),
+                         gap = hypot(0.25 + 0.5 * (double)column - 9, 0.25 + 0.5 * (double)row - 7);
+            const double left = mass * (1 - 0.95 / (1 + exp(gap - 2)));
+            NEAR(marginals[cell], -expm1(-left), 2e-3 * mass);
+            total += left;
+        }
+    }
+    NEAR(summary_of(belief).expected, total, 0.2);
+    migrad_belief_destroy(belief);
+    migrad_space_destroy(space);
+}
+
+/* Readings all over a 20 x 20 area, with three events. */
+enum { SURVEY = 1500 };
+static const double TRUTH[] = {4.2, 5.1, 0, 14.7, 6.3, 0, 9.4, 15.8, 0};
+
+static migrad_reading *survey(const migrad_model *sensor, const migrad_space *space, int seed)
+{
+    static migrad_reading readings[SURVEY];
+    struct random random = test_random(seed);
+    for (size_t i = 0; i < SURVEY; i++)
+        readings[i] = sense(sensor, space, random_pose(&random, 20, 0), TRUTH, 3, &random);
+    return readings;
+}
+
+static void expect_the_truth(migrad_belief *belief)
+{
+    const migrad_detection *found;
+    TRUE(detect(belief, 0.5, &found) == 3);
+    for (size_t event = 0; event < 3; event++)
+        TRUE(fmin(distance(found[0].position, TRUTH + 3 * event),
+                  fmin(distance(found[1].position, TRUTH + 3 * event),
+                       distance(found[2].position, TRUTH + 3 * event))) < 1);
+}
+
+TEST_EACH(a_wrong_model_and_hovering_make_no_ghosts, 4)
+{
+    migrad_model truly = SENSOR;
+    truly.range = _i % 2 ? 2.3 : 1.7;
+    truly.leak = _i % 2 ? 0.01 : 0.03;
+    migrad_space *space = make_space(20, 0);
+    migrad_belief *belief =
+        make_belief(space, (migrad_belief_options){.sensors = &SENSOR, .expected = 3});
+    const migrad_reading *readings = survey(&truly, space, _i);
+    struct random random = test_random(_i);
+    for (size_t i = 0; i < (size_t)SURVEY * (_i < 2 ? 1 : 10); i++) {
+        migrad_reading repeat = readings[i / (_i < 2 ? 1 : 10)];
+        repeat.pose.position[i % 2] += 0.02 * random_normal(&random);
+        OK(migrad_belief_update(belief, &repeat, 1, &error));
+    }
+    for (int i = 0; i < 5000; i++) {
+        const migrad_reading hover =
+            sense(&truly, space, (migrad_pose){{6.2, 5.1}}, TRUTH, 3, &random);
+        OK(migrad_belief_update(belief, &hover, 1, &error));
+    }
+    expect_the_truth(belief);
+    migrad_belief_destroy(belief);
+    migrad_space_destroy(space);
+}
+
+TEST_EACH(threads_and_copies_do_not_change_a_bit, 3)
+{
+    const migrad_isa isa = migrad_isa_available(1 + _i) ? (migrad_isa)(1 + _i) : MIGRAD_ISA_BEST;
+    migrad_space *space = make_space(20, 0);
+    migrad_belief *one =
+        make_belief(space, (migrad_belief_options){.sensors = &SENSOR, .isa = isa, .expected = 3});
+    migrad_belief *three =
+                      make_belief(space,
+                                  (migrad_belief_options){
+                                      .sensors = &SENSOR, .isa = isa, .threads = 3, .expected = 3}),
+                  *copy;
+    const migrad_reading *readings = survey(&SENSOR, space, 0);
+    const migrad_detection *found[2];
+    OK(migrad_belief_update(one, readings, 700, &error));
+    OK(migrad_belief_update(three, readings, 700, &error));
+    OK(migrad_belief_copy(three, &copy, &error));
+    OK(migrad_belief_update(one, readings + 700, SURVEY - 700, &error));
+    OK(migrad_belief_update(copy, readings + 700, SURVEY - 700, &error));
+    TRUE(detect(one, 0.5, &found[0]) == detect(copy, 0.5, &found[1]));
+    SAME(found[0], found[1], 3);
+    expect_the_truth(one);
+    migrad_belief_destroy(one);
+    migrad_belief_destroy(three);
+    migrad_belief_destroy(copy);
+    migrad_space_destroy(space);
+}
+
+TEST(detections_keep_their_ids)
+{
+    migrad_space *space = make_space(20, 0);
+    migrad_belief *belief =
+        make_belief(space, (migrad_belief_options){.sensors = &SENSOR, .expected = 3});
+    const migrad_reading *readings = survey(&SENSOR, space, 1);
+    const migrad_detection *found;
+    migrad_detection first[3];
+    OK(migrad_belief_update(belief, readings, 1000, &error));
+    TRUE(detect(belief, 0.5, &found) == 3);
+    memcpy(first, found, sizeof first);
+    for (size_t done = 1000; done < SURVEY; done += 50) {
+        OK(migrad_belief_update(belief, readings + done, 50, &error));
+        TRUE(detect(belief, 0.5, &found) == 3);
+        for (int i = 0; i < 9; i++)
+            TRUE((found[i / 3].id == first[i % 3].id) ==
+                 (distance(found[i / 3].position, first[i % 3].position) < 2));
+    }
+    migrad_belief_destroy(belief);
+    migrad_space_destroy(space);
+}
+
+TEST(a_point_is_found_in_three_dimensions)
+{
+    const double truth[] = {3, 5, 4.5};
+    struct random random = test_random(0);
+    migrad_space *space = make_space(8, 8);
+    migrad_belief *belief = make_belief(space, (migrad_belief_options){.sensors = &SENSOR});
+    for (int i = 0; i < 1000; i++) {
+        const migrad_reading reading =
+            sense(&SENSOR, space, random_pose(&random, 8, 8), truth, 1, &random);
+        OK(migrad_belief_update(belief, &reading, 1, &error));
+    }
+    const migrad_detection *found;
+    TRUE(detect(belief, 0.5, &found) == 1 &&
+         distance(found->position, truth) < 1.5 * found->radius && found->radius < 1);
+    migrad_belief_destroy(belief);
+    migrad_space_destroy(space);
+}
+
+static void broken(const migrad_pose *pose, const double *points, size_t count, double *shape,
+                   double *gradient, double *hessian, void *user_data)
+{
+    (void)pose, (void)points, (void)gradient, (void)hessian, (void)user_data;
+    while (count--)
+        shape[count] = 2;
+}
+
+TEST(what_a_sampled_belief_cannot_take_is_refused)
+{
+    const migrad_model sensors[] = {
+        {sizeof(migrad_model), MIGRAD_CUSTOM, .range = 2, .callback = broken},
+        {sizeof(migrad_model), .range = 2, .miss = 1}};
+    migrad_space *space = make_space(8, 0), *vast = make_space(1e6, 0);
+    migrad_belief *belief = make_belief(
+                      space, (migrad_belief_options){.sensors = sensors, .sensor_count = 2}),
+                  *other;
+    migrad_reading reading = reading_at(1, 1, true);
+    REFUSED(migrad_belief_update(belief, &reading, 1, &error), "callback");
+    reading.sensor = 1;
+    FAILS(migrad_belief_update(belief, &reading, 1, &error), MIGRAD_ERR_IMPOSSIBLE, "rules");
+    migrad_belief_options options = {sizeof options, &SENSOR};
+    FAILS(migrad_belief_create(vast, &options, &other, &error), MIGRAD_ERR_LIMIT,
+          "area is past the limit");
+    options.expected = 1e9;
+    FAILS(migrad_belief_create(space, &options, &other, &error), MIGRAD_ERR_LIMIT,
+          "expected points");
+    migrad_belief_destroy(belief);
+    migrad_space_destroy(space);
+    migrad_space_destroy(vast);
+}

@@ -1,0 +1,125 @@
+"""The sampled belief and the planners."""
+
+import csv
+import math
+import random
+import statistics
+
+from common import CORES, SCRATCH, TOOL, each, peak_megabytes, scenario, table, tool
+
+SITE = "examples/scenarios/site.yaml"
+TRUTH = "clearance: 8}"
+STARTS = [(x + dx, 1 + dy) for x in (16, 48) for dx, dy in [(0, 0), (0.2, 0), (0.4, 0), (0.1, 0.3), (0.3, 0.3)]]
+
+
+def runs(path, *flags, count=50):
+    return tool("simulate", path, "--runs", count, *flags, threads=len(CORES))
+
+
+def means(result, *keys):
+    return [result[key]["mean"] for key in keys]
+
+
+def moved_site(scale, east, north):
+    path = SCRATCH / f"site-{scale}-{east}.yaml"
+    path.write_text(f"""
+area: {{min: [{east}, {north}], max: [{east + 64 * scale}, {north + 64 * scale}]}}
+events: {{cells: [256, 256], prior: {{expected: 20}}}}
+hazards: {{cells: [128, 128], prior: {{expected: 4}}}}
+sensor: {{model: logistic, range: {2 * scale}, steepness: {1 / scale}, miss: 0.05, false_positive: 0.01}}
+failure: {{model: gaussian, sigma: {1.25 * scale}, survive_near: 0.1}}
+team: {{start: {[[east + x * scale, north + y * scale] for x, y in STARTS]}, step: {0.5 * scale}}}
+truth: {{events: 20, hazards: 4, clearance: {8 * scale}}}
+steps: 800""")
+    return path
+
+
+def site():
+    def row(name, path, planner="lookahead"):
+        result = runs(path, "--planner", planner)
+        curve = [(0, 0), *map(tuple, result["recall_by_step"])]
+        crossing = [a + (b - a) * (0.9 - low) / (high - low) for (a, low), (b, high) in zip(curve, curve[1:]) if low < 0.9 <= high]
+        return [name, *(dict(curve)[step] for step in (200, 400, 800)), *means(result, "precision", "lost"), crossing[0] if crossing else "over 800"]
+
+    cases = [(planner, SITE, planner) for planner in ("lookahead", "sweep", "gradient")]
+    cases += [("lookahead, scaled by 1000", moved_site(1000, 0, 0)), ("lookahead, in UTM", moved_site(1, 500000, 5400000))]
+    table("site.yaml, 50 seeds", ["Planner", "Recall at 200", "At 400", "At 800", "Precision", "Lost", "Steps to 0.9"], (row(*case) for case in cases))
+
+
+def judge(detections, events):
+    """Each detection, likeliest first, with the distance to the nearest event that is still free."""
+    free = list(events)
+    for found in detections:
+        nearest = min(free, key=lambda event: math.dist(event, found["position"]), default=None)
+        gap = math.dist(nearest, found["position"]) if nearest else math.inf
+        if gap <= 1:
+            free.remove(nearest)
+        yield found, gap
+
+
+def calibration():
+    def mission(case):
+        result = tool("simulate", SITE, "--seed", case[0], "--steps", case[1])
+        return list(judge(result["events"]["detections"], result["truth"]["events"]))
+
+    judged = sum(each(mission, [(seed, steps) for seed in range(60) for steps in (100, 250, 500)]), [])
+
+    def row(low, high):
+        inside = [(found, gap) for found, gap in judged if low < found["probability"] <= high]
+        return [f"{low} to {high}", len(inside), statistics.mean(found["probability"] for found, _ in inside),
+                statistics.mean(float(gap <= 1) for _, gap in inside), statistics.mean(float(gap <= found["radius"]) for found, gap in inside)]
+
+    table("Calibration on site.yaml, 60 seeds at steps 100, 250 and 500", ["Probability", "Detections", "Stated", "Came true", "Within radius"],
+          [row(0.1, 0.3), row(0.3, 0.5), row(0.5, 0.7), row(0.7, 0.9), row(0.9, 1), row(0.5, 1)])
+
+
+def wrong():
+    def edits(rows, truth, sensor, draw):
+        yield rows
+        yield draw.sample(rows, len(rows))
+        x, y = truth[0][0] + 1.5, truth[0][1]
+        quiet = (1 - sensor[1]) * math.prod(1 - 0.95 / (1 + math.exp(math.dist((x, y), event) - sensor[0])) for event in truth)
+        yield rows + [dict(robot=0, x=x, y=y, detected=int(draw.random() > quiet)) for _ in range(5000)]
+        yield [dict(row, x=float(row["x"]) + draw.gauss(0, 0.03), y=float(row["y"]) + draw.gauss(0, 0.03), failed="") for row in rows for _ in range(10)]
+
+    def mission(path, sensor, seed):
+        log = SCRATCH / f"{seed}.csv"
+        truth = tool("simulate", path, "--seed", seed, "--log", log)["truth"]["events"]
+        with open(log) as file:
+            rows = list(csv.DictReader(file))
+        for edited in edits(rows, truth, sensor, random.Random(seed)):
+            with open(log, "w") as file:
+                writer = csv.DictWriter(file, rows[0].keys())
+                writer.writeheader()
+                writer.writerows(edited)
+            likely = [found for found in tool("replay", path, log, "--seed", seed)["events"]["detections"] if found["probability"] > 0.5]
+            judged = list(judge(likely, truth))
+            yield sum(gap <= 1 for _, gap in judged), len(judged), sum(gap <= found["radius"] for found, gap in judged)
+
+    def row(name, changes, sensor=(2, 0.01), seeds=10):
+        path = scenario("site.yaml", *changes)
+        totals = [list(map(sum, zip(*kind))) for kind in zip(*each(lambda seed: list(mission(path, sensor, seed)), range(1, seeds + 1)))]
+        return [name, *(f"{right / 20 / seeds:.2f} / {right / stated:.2f}" for right, stated, _ in totals), totals[0][2] / totals[0][1]]
+
+    def truly(keys):
+        return [(TRUTH, f"clearance: 8, sensor: {{{keys}}}}}")]
+
+    cases = [("Right model", []), ("Range 15% longer", truly("range: 2.3"), (2.3, 0.01)), ("Range 15% shorter", truly("range: 1.7"), (1.7, 0.01)),
+             ("3x false positives", truly("false_positive: 0.03"), (2, 0.03)), ("Prior 4x too high", [("expected: 20", "expected: 80")]),
+             ("Prior 4x too low", [("expected: 20", "expected: 5")]), ("Position error 0.3", [("step: 0.5", "step: 0.5\n  position_error: 0.3")])]
+    table("Wrong models on site.yaml, 10 seeds: recall / precision", ["", "The log", "Shuffled", "Then 5,000 from one spot", "Each 10 times", "Within radius"], (row(*case) for case in cases))
+
+
+def district():
+    def run(*changes, steps=800):
+        path = scenario("district.yaml", *changes, ("steps: 800", f"steps: {steps}\nstop_early: false"))
+        return peak_megabytes(TOOL, "simulate", path, "--json", "--timing", "--threads", 2)
+
+    def row(name, result, megabytes):
+        seconds = result["seconds"]
+        return [name, 1e3 * seconds["step"], 1e3 * seconds["slowest_step"], 1e3 * seconds["recent_step"], megabytes]
+
+    cases = [("As given", run()), ("200 robots", run(("robots: 100", "robots: 200"))), ("4x the area", run(("250, 250", "500, 500"))),
+             ("1,000 steps", run(steps=1000)), ("10,000 steps", run(steps=10000))]
+    table("district.yaml, two cores", ["", "Mean step, ms", "Slowest", "Last 100", "MB"], (row(name, *result) for name, result in cases))
+    table("district.yaml, 10 seeds", ["Recall", "Precision", "Error", "Lost"], [means(runs("examples/scenarios/district.yaml", count=10), "recall", "precision", "error", "lost")])
