@@ -61,7 +61,7 @@ $(BUILD)/libmigrad.so: $(LIB_OBJECTS) lib/libmigrad.map
 # The tool and the examples see only the public headers.
 
 TOOL_PACKAGES := yaml-0.1 jansson
-PICTURE_PACKAGES := cairo
+PICTURE_PACKAGES := cairo GraphicsMagick
 
 tool: $(BUILD)/migrad $(BUILD)/migrad-pictures.so
 

@@ -1,6 +1,6 @@
 #include "recorder.h"
 
-#include "pictures/pictures.h"
+#include "export.h"
 #include "report.h"
 
 /* Past these, only every second, fourth, ... step is kept. */
@@ -96,19 +96,6 @@ void record_step(struct recorder *recorder, const migrad_reading *readings, size
     recorder->steps++;
 }
 
-/* A volume is seen from above, as the likeliest cell of each column. */
-static void describe(migrad_belief *belief, struct panel *panel)
-{
-    if (!belief)
-        return;
-    migrad_belief_summary summary;
-    double *values = get_marginals(belief, &summary);
-    panel->map = (struct raster){summary.cells[0], summary.cells[1], values};
-    const size_t layer = summary.cells[0] * summary.cells[1];
-    for (size_t cell = layer; cell < summary.cell_count; cell++)
-        values[cell % layer] = fmax(values[cell % layer], values[cell]);
-}
-
 static migrad_status draw(FILE *stream, void *context, migrad_error *error)
 {
     const struct recorder *recorder = context;
@@ -131,8 +118,9 @@ void finish_recorder(struct recorder *recorder, const migrad_world_view *truth)
         figure->hazards =
             (struct panel){.truth = truth->hazards, .truth_count = truth->hazard_count};
     }
-    describe(migrad_mission_events(recorder->mission), &figure->events);
-    describe(migrad_mission_hazards(recorder->mission), &figure->hazards);
+    figure->space = &recorder->scenario->place;
+    figure->events.map = belief_from_above(migrad_mission_events(recorder->mission));
+    figure->hazards.map = belief_from_above(migrad_mission_hazards(recorder->mission));
     pictures(); // quits now if they are missing, and not with a file half written
     MUST(migrad_file_replace(recorder->path, draw, recorder, &failure));
     migrad_controller_destroy(recorder->controller);

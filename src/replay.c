@@ -1,5 +1,6 @@
 /* migrad replay: filters a log, then evaluates the team at its start. */
 #include "commands.h"
+#include "export.h"
 #include "log.h"
 #include "recorder.h"
 #include "report.h"
@@ -90,13 +91,14 @@ void replay(int argc, char **argv)
 {
     int objective = -1;
     uint64_t seed = 1;
-    const char *plot = NULL;
+    const char *plot = NULL, *prefix = NULL;
     struct report_request request = {0};
     const struct flag flags[] = {
         {"objective", "O", "what to learn from: ", .choice = &objective, .choices = OBJECTIVES},
         {"seed", "N", "for a sampled belief (default 1)", .count = &seed},
         {"hessian", NULL, "add the Hessian to the JSON", .on = &request.hessian},
         {"plot", "FILE", "draw the mission, as .png, .svg or .pdf", .text = &plot},
+        {"export", "PREFIX", "write the maps for ROS, and the detections as CSV", .text = &prefix},
         {0},
     };
     struct command_line line = {"replay SCENARIO [LOG.csv]",
@@ -128,6 +130,7 @@ void replay(int argc, char **argv)
     if (line.timing)
         put_number(json_object_get(report, "seconds"), "log", filtering);
     finish_recorder(recorder, NULL);
+    export_mission(prefix, &scenario, mission);
     (line.json ? print_json : print_summary)(report);
     json_decref(report);
     migrad_world_destroy(world);

@@ -20,6 +20,15 @@ migrad_controller *start_controller(const struct scenario *scenario)
     return controller;
 }
 
+json_t *report_map(const struct scenario *scenario)
+{
+    const struct map_counts *counts = &scenario->map;
+    return scenario->place.occupancy
+               ? json_pack("{sI sI sI}", "free", (json_int_t)counts->free, "occupied",
+                           (json_int_t)counts->occupied, "unknown", (json_int_t)counts->unknown)
+               : NULL;
+}
+
 static json_t *report_belief(const struct scenario *scenario, migrad_belief *belief)
 {
     if (!belief)
@@ -120,6 +129,7 @@ json_t *report_mission(const struct scenario *scenario, migrad_mission *mission,
     }
     json_decref(headings);
     put(report, "next", next);
+    put(report, "map", report_map(scenario));
     return report;
 }
 

@@ -10,6 +10,9 @@ double *get_marginals(const migrad_belief *belief, migrad_belief_summary *summar
 
 migrad_controller *start_controller(const struct scenario *scenario);
 
+/* NULL if there is no map. */
+json_t *report_map(const struct scenario *scenario);
+
 struct report_request {
     const migrad_robot *robots;
     size_t robot_count;

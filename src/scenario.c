@@ -2,21 +2,45 @@
 
 #include "scenario_models.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 const char *const OBJECTIVES[] = {"readings_and_failures", "readings", NULL};
 const char *const PLANNERS[] = {"lookahead", "gradient", "sweep", NULL};
 
 enum { DEFAULT_STEPS = 1000 };
 
+static void read_fence(struct setting fence, migrad_space_options *options)
+{
+    options->fence_count = list_length(fence);
+    double *corners = keep(options->fence_count + 1, 2 * sizeof *corners);
+    for (size_t i = 0; i < options->fence_count; i++)
+        as_point(item(fence, i), corners + 2 * i);
+    options->fence = corners;
+}
+
 static void read_space(struct scenario *scenario)
 {
-    const struct setting area = need(scenario->root, "area");
+    const struct setting root = scenario->root, map = get(root, "map"),
+                         area = map.node ? get(root, "area") : need(root, "area");
+    migrad_space_options *options = &scenario->place;
+    options->size = sizeof *options;
     ALLOW(area, "min", "max");
-    migrad_space_options options = {.size = sizeof options};
-    if (as_point(need(area, "min"), options.min) != as_point(need(area, "max"), options.max))
+    if (area.node &&
+        as_point(need(area, "min"), options->min) != as_point(need(area, "max"), options->max))
         reject(area, "min and max need the same number of coordinates");
+    if (map.node && access(as_path(map), R_OK))
+        reject(map, "cannot read the map %s: %s", as_path(map), strerror(errno));
+    if (map.node)
+        scenario->map = read_ros_map(as_path(map), options);
+    read_fence(get(root, "fence"), options);
+    options->robot_radius = as_between(get(get(root, "team"), "radius"), 0, INFINITY, 0);
     migrad_error error;
-    if (migrad_space_create(&options, &scenario->space, &error) != MIGRAD_OK)
-        reject(area, "%s", error.message);
+    if (migrad_space_create(options, &scenario->space, &error) != MIGRAD_OK)
+        reject(get(root, strstr(error.message, "a fence") ? "fence"
+                         : area.node                      ? "area"
+                                                          : "map"),
+               "%s", error.message);
     migrad_space_bounds(scenario->space, scenario->min, scenario->max);
     scenario->dimensions = scenario->min[2] < scenario->max[2] ? 3 : 2;
 }
@@ -57,7 +81,7 @@ static void read_starts(struct scenario *scenario, struct setting team)
 static void read_team(struct scenario *scenario)
 {
     const struct setting team = get(scenario->root, "team"), names = get(team, "names");
-    ALLOW(team, "start", "headings", "robots", "names", "base", "step", "position_error",
+    ALLOW(team, "start", "headings", "robots", "names", "base", "step", "radius", "position_error",
           "max_risk", "replace");
     read_starts(scenario, team);
     if (get(team, "base").node) {
@@ -101,8 +125,8 @@ static void read_truth(struct scenario *scenario)
 void read_scenario(struct scenario *scenario, const struct command_line *line)
 {
     const struct setting root = open_settings(line->files[0]);
-    ALLOW(root, "area", "events", "hazards", "sensor", "sensors", "failure", "team", "objective",
-          "planner", "truth", "steps", "stop_early");
+    ALLOW(root, "area", "map", "fence", "events", "hazards", "sensor", "sensors", "failure", "team",
+          "objective", "planner", "truth", "steps", "stop_early");
     *scenario = (struct scenario){
         .root = root,
         .events = {.size = sizeof scenario->events, .isa = line->isa},
@@ -159,5 +183,5 @@ migrad_world *start_world(const struct scenario *scenario, migrad_mission *missi
 bool is_directional(const struct scenario *scenario, size_t sensor)
 {
     const double angle = scenario->sensors[sensor].field_of_view;
-    return angle > 0 && angle < 2 * M_PI;
+    return angle > 0 && angle < 2 * M_PI && scenario->sensors[sensor].looks == MIGRAD_AHEAD;
 }

@@ -3,12 +3,14 @@
 #define MIGRAD_SCENARIO_H
 
 #include "arguments.h"
-#include "settings.h"
+#include "ros_map.h"
 
 extern const char *const OBJECTIVES[], *const PLANNERS[];
 
 struct scenario {
     struct setting root;
+    migrad_space_options place;
+    struct map_counts map;
     migrad_space *space;
     double min[3], max[3];
     size_t dimensions; // of a robot's position: 3 also for drones over a flat area

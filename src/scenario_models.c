@@ -1,6 +1,7 @@
 #include "scenario_models.h"
 
 static const char *const SHAPES[] = {"logistic", "gaussian", "exponential", "disk", NULL};
+static const char *const LOOKS[] = {"ahead", "down", NULL};
 static const char *const LENGTHS[] = {"range", "sigma", "scale", "range"};
 
 /* Changes the fields of `model` for which there are keys. */
@@ -9,7 +10,8 @@ static void read_model(const struct scenario *scenario, struct setting setting, 
 {
     const char *miss = is_sensor ? "miss" : "survive_near",
                *leak = is_sensor ? "false_positive" : "background";
-    ALLOW(setting, "model", "range", "steepness", "sigma", "scale", "floor", miss, leak, "period");
+    ALLOW(setting, "model", "range", "steepness", "sigma", "scale", "floor", miss, leak, "period",
+          "through_walls", is_sensor ? "field_of_view" : "", is_sensor ? "looks" : "");
     const bool is_new = !model->size;
     model->size = sizeof *model;
     model->shape = (migrad_shape)as_choice(is_new ? need(setting, "model") : get(setting, "model"),
@@ -26,6 +28,15 @@ static void read_model(const struct scenario *scenario, struct setting setting, 
     model->floor = as_between(get(setting, "floor"), 0, 1, model->floor);
     model->miss = as_between(get(setting, miss), 0, 1, model->miss);
     model->leak = as_between(get(setting, leak), 0, 1, model->leak);
+
+    model->through_walls = as_flag(get(setting, "through_walls"), model->through_walls);
+    model->looks = (migrad_look)as_choice(get(setting, "looks"), LOOKS, (int)model->looks);
+    if (get(setting, "field_of_view").node)
+        model->field_of_view = as_between(get(setting, "field_of_view"), 0.01, 360, 0) / 180 * M_PI;
+    if (model->looks == MIGRAD_DOWN && scenario->dimensions == 2 && scenario->world.robot_count)
+        reject(
+            get(setting, "looks"),
+            "a camera that looks down needs a height: give the area or the team's positions a z");
 
     double chance;
     migrad_error error;
@@ -49,6 +60,8 @@ static void read_sensors(struct scenario *scenario)
         read_model(scenario, sensor, true, &scenario->sensors[i]);
         scenario->sensor_periods[i] = as_positive(get(sensor, "period"), 0);
     }
+    for (size_t i = 0; i < count; i++)
+        scenario->dimensions = scenario->sensors[i].looks == MIGRAD_DOWN ? 3 : scenario->dimensions;
     scenario->events.sensors = scenario->sensors;
     scenario->events.sensor_count = count;
 }
@@ -73,9 +86,48 @@ static void read_cells(struct setting setting, uint32_t cells[3])
     }
 }
 
+/* How much of a cell a pixel covers, along one axis. */
+static double overlap(size_t pixel, size_t pixels, size_t cell, size_t cells)
+{
+    const double scale = (double)cells / (double)pixels;
+    return fmax(fmin((double)(pixel + 1) * scale, (double)cell + 1) -
+                    fmax((double)pixel * scale, (double)cell),
+                0);
+}
+
+/* The image is stretched over the area. Without `cells`, its pixels are the cells. */
+static void read_prior_image(struct setting setting, migrad_belief_options *options)
+{
+    const struct raster image = load_image(setting);
+    if (!options->cells[0]) {
+        options->cells[0] = (uint32_t)image.width;
+        options->cells[1] = (uint32_t)image.height;
+    }
+    const size_t width = options->cells[0], height = options->cells[1],
+                 layers = options->cells[2] + !options->cells[2];
+    if ((double)width * (double)height * (double)layers > 0x1p26)
+        reject(setting, "the prior's grid is past the limit of %d cells", 1 << 26);
+    double *weights = keep(width * height * layers, sizeof *weights);
+    for (size_t pixel = 0; pixel < image.width * image.height; pixel++) {
+        const size_t row = pixel / image.width, column = pixel % image.width;
+        for (size_t y = row * height / image.height;
+             image.values[pixel] > 0 && y * image.height < (row + 1) * height; y++) {
+            for (size_t x = column * width / image.width; x * image.width < (column + 1) * width;
+                 x++)
+                weights[y * width + x] += image.values[pixel] *
+                                          overlap(row, image.height, y, height) *
+                                          overlap(column, image.width, x, width);
+        }
+    }
+    for (size_t layer = 1; layer < layers; layer++)
+        memcpy(weights + layer * width * height, weights, width * height * sizeof *weights);
+    options->prior = weights;
+    free(image.values);
+}
+
 static void read_prior(struct setting prior, migrad_belief_options *options)
 {
-    ALLOW(prior, "probability", "expected", "max_count");
+    ALLOW(prior, "probability", "expected", "max_count", "image");
     const struct setting probability = get(prior, "probability"), expected = get(prior, "expected"),
                          most = get(prior, "max_count");
     if (probability.node && expected.node)
@@ -83,6 +135,8 @@ static void read_prior(struct setting prior, migrad_belief_options *options)
     options->probability = as_between(probability, 0, 1, 0);
     options->expected = as_between(expected, 0, INFINITY, 0);
     options->max_count = as_count(most, 0);
+    if (get(prior, "image").node && need(prior, "expected").node)
+        read_prior_image(get(prior, "image"), options);
     if (as_number(probability, 1) == 0 || as_number(expected, 1) == 0 || as_number(most, 1) == 0) {
         // to the library, 0 is the default; here it says that there is nothing
         if (!options->cells[0])

@@ -1,5 +1,6 @@
 /* migrad simulate: the closed loop, in a simulated world. */
 #include "commands.h"
+#include "export.h"
 #include "log.h"
 #include "recorder.h"
 #include "report.h"
@@ -139,6 +140,7 @@ static void run_many(const struct scenario *scenario, uint64_t seed, size_t runs
         json_array_append_new(curve, number_list(pair, 2));
     }
     put(summary, "recall_by_step", curve);
+    put(summary, "map", report_map(scenario));
     if (line->timing)
         put(summary, "seconds", json_pack("{sf}", "runs", seconds_now() - start));
     if (line->json)
@@ -157,7 +159,7 @@ void simulate(int argc, char **argv)
 {
     uint64_t seed = 1, steps = UINT64_MAX, runs = 0;
     int planner = -1;
-    const char *log = NULL, *plot = NULL;
+    const char *log = NULL, *plot = NULL, *prefix = NULL;
     const struct flag flags[] = {
         {"seed", "N", "decides everything random (default 1)", .count = &seed},
         {"steps", "N", "the most steps to take", .count = &steps},
@@ -165,13 +167,14 @@ void simulate(int argc, char **argv)
         {"runs", "K", "summarise K seeds, from --seed on", .count = &runs},
         {"log", "FILE", "write every reading, as CSV", .text = &log},
         {"plot", "FILE", "draw the mission, as .png, .svg or .pdf", .text = &plot},
+        {"export", "PREFIX", "write the maps for ROS, and the detections as CSV", .text = &prefix},
         {0},
     };
     struct command_line line = {"simulate SCENARIO", "Runs a search in a simulated world.",
                                 .least = 1, .most = 1};
     read_arguments(argc, argv, flags, &line);
-    if (runs && (log || plot))
-        quit(BAD_USAGE, "--log and --plot are for one run, not --runs");
+    if (runs && (log || plot || prefix))
+        quit(BAD_USAGE, "--log, --plot and --export are for one run, not --runs");
     struct scenario scenario;
     read_scenario(&scenario, &line);
     need(scenario.root, "team");
@@ -187,6 +190,7 @@ void simulate(int argc, char **argv)
         run.recorder = start_recorder(plot, &scenario, run.mission);
         play_or_quit(&run, log);
         finish_recorder(run.recorder, &run.view);
+        export_mission(prefix, &scenario, run.mission);
         report_run(&run, &line);
         end_run(&run);
     }

@@ -86,7 +86,7 @@ MIGRAD_API migrad_status migrad_controller_evaluate(
 
 /**
  * Evaluates as above, and writes to `next` each robot's pose after one step up the gradient
- * (eq. 15), kept inside the area. `information` may be NULL.
+ * (eq. 15), kept inside the area and off its walls. `information` may be NULL.
  */
 MIGRAD_API migrad_status migrad_controller_step(migrad_controller *controller,
                                                 const migrad_belief *events,

@@ -15,6 +15,12 @@ typedef enum migrad_shape {
     MIGRAD_CUSTOM = 4       /**< Given by a callback, and 0 beyond range. */
 } migrad_shape;
 
+/** Which way a camera points. */
+typedef enum migrad_look {
+    MIGRAD_AHEAD = 0, /**< Along the heading and, in a 3-dimensional area, the pitch. */
+    MIGRAD_DOWN = 1   /**< Its footprint grows with height, as the shape fades with distance. */
+} migrad_look;
+
 /**
  * A shape of your own, for `count` points given as x, y, z.
  *
@@ -45,8 +51,10 @@ typedef struct migrad_model {
                                background failures of a robot. */
     migrad_shape_callback callback; /**< For #MIGRAD_CUSTOM. */
     void *user_data;                /**< Passed to `callback`; must outlive whatever uses it. */
-    double field_of_view;           /**< Radians; default all round. With #MIGRAD_CUSTOM, any
-                                         other value says that the heading matters. */
+    double field_of_view;   /**< A camera's full angle, with smooth edges; default all round. With
+                                 #MIGRAD_CUSTOM it only says that the heading matters. */
+    migrad_look looks;      /**< Which way that camera points. Default ahead. */
+    uint32_t through_walls; /**< Nonzero ignores the map's walls, as radiation does. */
 } migrad_model;
 
 /**

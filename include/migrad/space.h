@@ -29,14 +29,31 @@ typedef struct migrad_pose {
 /** An area. Immutable, so any number of threads may share it. */
 typedef struct migrad_space migrad_space;
 
-/** Describes an area: a box, which is flat if `min[2] == max[2]`. */
+/**
+ * Describes an area: a box, which is flat if `min[2] == max[2]`, perhaps with a map and a fence.
+ *
+ * The map is laid out as in nav_msgs/OccupancyGrid. Only its free pixels, those from 0 to 19, hold
+ * events or hazards, carry robots and let sight through. Walls have no top.
+ */
 typedef struct migrad_space_options {
-    uint64_t size; /**< `sizeof` this struct. */
-    double min[3]; /**< The lowest corner. */
-    double max[3]; /**< The highest corner. */
+    uint64_t size;           /**< `sizeof` this struct. */
+    double min[3];           /**< The lowest corner. */
+    double max[3];           /**< The highest corner. With a map, x and y default to its bounds. */
+    const int8_t *occupancy; /**< The map's rows, from the bottom up; or NULL. */
+    uint32_t width;          /**< Pixels in a row. */
+    uint32_t height;         /**< Rows. */
+    double resolution;       /**< The side of a pixel. */
+    double origin[2];        /**< The outer corner of the first pixel. */
+    double yaw;              /**< Counter-clockwise, about the origin. */
+    const double *fence;     /**< A polygon as x, y, which keeps robots in but hides nothing. */
+    uint64_t fence_count;    /**< Its corners; 0 for no fence. */
+    double robot_radius;     /**< Robots keep this far from the fence and what is not free. */
 } migrad_space_options;
 
-/** Creates an area. Destroy it after everything that was created on it. Any thread. */
+/**
+ * Creates an area. Destroy it after everything that was created on it. Any thread.
+ * @retval MIGRAD_ERR_LIMIT The map is too large.
+ */
 MIGRAD_API migrad_status migrad_space_create(const migrad_space_options *options,
                                              migrad_space **space, migrad_error *error);
 

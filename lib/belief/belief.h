@@ -20,6 +20,7 @@ struct prospect {
     double trigger;                // its chance, the leak included
     double unseen, unseen_squares; // Σ k and Σ k² over the points that nothing has yet hinted at
     double information;            // about the other points
+    double vagueness;              // of those: 0 if the samples agree on them, and 1 if they do not
 };
 
 enum { MAX_SURVEYED = 64 };
@@ -48,12 +49,12 @@ struct filter {
     /* Robots further apart than this read independently. */
     double (*independence)(const migrad_belief *belief);
 
-    /* For poses that are close together. `memory` has survey_size() doubles. Threads may call it at
-     * once. */
+    /* For poses that are close together. `sights`, unless NULL, keep what each pose sees from call
+     * to call. `memory` has survey_size() doubles. Threads may call it at once. */
     size_t (*survey_size)(const migrad_belief *belief);
     migrad_status (*survey)(const migrad_belief *belief, const struct likelihood *model,
-                            const migrad_pose *poses, size_t count, double *memory,
-                            struct prospect *prospects, migrad_error *error);
+                            const migrad_pose *poses, struct sight *sights, size_t count,
+                            double *memory, struct prospect *prospects, migrad_error *error);
     /* The count of readings when a survey near `position` last changed, or 0. */
     uint64_t (*changed)(const migrad_belief *belief, const double position[3]);
 

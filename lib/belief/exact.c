@@ -270,9 +270,10 @@ static size_t survey_size(const migrad_belief *belief)
 }
 
 static migrad_status survey(const migrad_belief *belief, const struct likelihood *model,
-                            const migrad_pose *poses, size_t count, double *memory,
-                            struct prospect *prospects, migrad_error *error)
+                            const migrad_pose *poses, struct sight *sights, size_t count,
+                            double *memory, struct prospect *prospects, migrad_error *error)
 {
+    (void)sights;
     for (size_t i = 0; i < count; i++) {
         TRY(tabulate(belief, model, &poses[i], &(struct table){memory}, error));
         prospects[i] = migrad_prospect(belief, memory, 1 - model->model.leak);

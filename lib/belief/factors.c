@@ -4,11 +4,14 @@
 #include <string.h>
 
 /* In cells of the intensity, which follow the steepness of the models. */
-static const double MERGE = 1.6;
+static const double MERGE = 1.6, MERGE_AT_EDGES = 0.7;
 
 static double merge_radius(const struct sampled *sampled)
 {
-    return sampled->intensity.grid.side[0] * (sampled->intensity.is_sharp ? 0.25 : MERGE);
+    bool has_edges = sampled->intensity.is_sharp;
+    for (size_t i = 0; i < sampled->belief->model_count; i++)
+        has_edges |= sampled->belief->models[i].is_camera || sampled->belief->models[i].is_blocked;
+    return sampled->intensity.grid.side[0] * (has_edges ? MERGE_AT_EDGES : MERGE);
 }
 
 static bool is_alike(const struct sampled *sampled, const struct trial *a, const struct trial *b)
@@ -34,26 +37,31 @@ static void enlist(struct sampled *sampled, size_t index)
     factor->reach = reach_of(sampled, &factor->trial);
     sampled->factor_heads[factor->tile] = (uint32_t)index + 1;
     sampled->reach = MAX(sampled->reach, factor->reach);
+    const struct floor *floor = &sampled->belief->space->floor;
+    if (floor->free)
+        migrad_sight_trace(&sampled->sights.at[index], floor, factor->eye, factor->reach);
 }
 
 size_t migrad_factors_add(struct sampled *sampled, const struct trial *trial)
 {
     const double *at = trial->pose.position;
     const size_t tile = grid_cell(&sampled->chains.tiles, at);
+    const struct floor *floor = &sampled->belief->space->floor;
     struct factor *nearest = NULL;
     double least = square(merge_radius(sampled));
     for (uint32_t next = sampled->factor_heads[tile]; next;
          next = sampled->factors.at[next - 1].next) {
         struct factor *factor = &sampled->factors.at[next - 1];
         const double gap = distance_squared(factor->trial.pose.position, at);
-        if (gap < least && is_alike(sampled, &factor->trial, trial)) {
+        if (gap < least && is_alike(sampled, &factor->trial, trial) &&
+            migrad_floor_is_clear(floor, floor->free, factor->eye, at)) {
             nearest = factor;
             least = gap;
         }
     }
     if (!nearest) {
         sampled->factors.at[sampled->factors.count] =
-            (struct factor){*trial, 1, .tile = (uint32_t)tile};
+            (struct factor){*trial, 1, .eye = {at[0], at[1], at[2]}, .tile = (uint32_t)tile};
         sampled->quiet.count += sampled->chains.count;
         enlist(sampled, sampled->factors.count);
         return sampled->factors.count++;
@@ -88,6 +96,8 @@ void migrad_factors_archive(struct sampled *sampled, struct archive *archive)
 {
     ARCHIVE_LIST(archive, sampled->factors);
     ARCHIVE_LIST(archive, sampled->quiet);
+    if (sampled->belief->space->floor.free && !RESERVE(sampled->sights, sampled->factors.count))
+        archive->status = MIGRAD_ERR_MEMORY;
     migrad_archive_require(archive,
                            sampled->quiet.count == sampled->factors.count * sampled->chains.count);
     for (size_t i = 0;
@@ -95,7 +105,8 @@ void migrad_factors_archive(struct sampled *sampled, struct archive *archive)
         const struct factor *factor = &sampled->factors.at[i];
         if (migrad_archive_require(
                 archive, migrad_trial_is_sound(sampled->belief, &factor->trial) &&
-                             factor->tile < sampled->chains.tiles.count && factor->count >= 1))
+                             factor->tile < sampled->chains.tiles.count && factor->count >= 1 &&
+                             isfinite(distance(factor->eye, factor->trial.pose.position))))
             enlist(sampled, i);
     }
 }

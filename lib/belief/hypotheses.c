@@ -48,5 +48,5 @@ struct prospect migrad_prospect(const migrad_belief *belief, const double *quiet
     SIMD_PICK(belief->options.isa, migrad_weigh_kernels)->expect(list, quiet, no_leak, sums);
     const double trigger = MIN(sums[0] / list.total, 1),
                  information = fmax(binary_entropy(trigger) - sums[1] / list.total, 0);
-    return (struct prospect){trigger, 0, 0, information};
+    return (struct prospect){trigger, 0, 0, information, 1};
 }

@@ -33,6 +33,12 @@ void migrad_intensity_fold(const struct intensity *intensity, const struct likel
     const struct grid *grid = &intensity->grid;
     const double *at = trial->pose.position;
     const struct window window = grid_window(grid, at, at, reach);
+    const struct floor *floor = &model->space->floor;
+    struct sight sight = {.unit = 0};
+    if (bands > 1 && window.low[1] / STRIP == window.high[1] / STRIP &&
+        window.low[1] / STRIP % bands != band)
+        return;
+    const struct likelihood seeing = migrad_likelihood_at(model, &trial->pose, reach, &sight);
     struct batch batch;
     batch.count = 0;
     for (size_t z = window.low[2]; z <= window.high[2]; z++) {
@@ -47,13 +53,16 @@ void migrad_intensity_fold(const struct intensity *intensity, const struct likel
                 memcpy(batch.points[batch.count],
                        (double[3]){grid_middle(grid, 0, x), along_y, along_z},
                        sizeof *batch.points);
-                batch.cells[batch.count++] = row + x;
+                batch.cells[batch.count] = row + x;
+                // a cell in a wall stands for the floor beside it, which is interpolated from it
+                batch.count += !floor->free || migrad_floor_snap(floor, batch.points[batch.count],
+                                                                 1.5 * grid->side[0]);
                 if (batch.count == AT_ONCE)
-                    fold_batch(intensity, model, trial, &batch);
+                    fold_batch(intensity, &seeing, trial, &batch);
             }
         }
     }
-    fold_batch(intensity, model, trial, &batch);
+    fold_batch(intensity, &seeing, trial, &batch);
 }
 
 double migrad_intensity_at(const struct intensity *intensity, const double position[3])

@@ -36,7 +36,8 @@ void migrad_maps_place(struct maps *maps, const struct grid *grid)
     for (size_t cell = 0; cell < grid->count; cell++) {
         double centre[3];
         grid_centre(grid, cell, centre);
-        if (prior_mass(prior, grid_cell(&prior->grid, centre)) > 0) {
+        if (grid->count == prior->grid.count ? prior_mass(prior, cell) > 0
+                                             : prior_density(prior, centre) > 0) {
             memcpy(maps->points + 3 * maps->point_count, listed ? listed + 3 * cell : centre,
                    sizeof centre);
             maps->cells[maps->point_count++] = (uint32_t)cell;

@@ -34,10 +34,17 @@ struct gang {
 };
 
 /* Each point's chance of not triggering a factor. */
-static void quiet_of(const struct sampled *sampled, const struct trial *trial, const double *points,
-                     size_t count, double *restrict quiet)
+static void quiet_of(const struct sampled *sampled, const struct trial *trial,
+                     const struct factor *factor, const double *points, size_t count,
+                     double *restrict quiet)
 {
     const struct likelihood *model = &sampled->belief->models[trial->model];
+    struct likelihood seeing;
+    if (model->is_blocked && factor) {
+        seeing = *model;
+        seeing.sight = &sampled->sights.at[factor - sampled->factors.at];
+        model = &seeing;
+    }
     const double cutoff = cutoff_of(sampled, model) * (1 - model->model.miss);
     if (migrad_likelihood_evaluate(model, &trial->pose, points, count, quiet, NULL, NULL, NULL) !=
         MIGRAD_OK)
@@ -56,6 +63,7 @@ static void quiet_of(const struct sampled *sampled, const struct trial *trial, c
 struct gathered {
     struct gang *gang;
     const struct trial *trial;
+    const struct factor *factor;
     double *quiet; // of each chain, or NULL to thin
     size_t count, chains[MAX_GANG];
     struct point *points[MAX_GANG];
@@ -70,7 +78,7 @@ static void flush(struct gathered *gathered)
     const size_t padded = GANG_STEP * divide_up(gathered->count, GANG_STEP);
     memset(gathered->at[0] + 3 * gathered->count, 0,
            (padded - gathered->count) * sizeof *gathered->at);
-    quiet_of(gang->sampled, gathered->trial, gathered->at[0], padded, quiet);
+    quiet_of(gang->sampled, gathered->trial, gathered->factor, gathered->at[0], padded, quiet);
     for (size_t i = 0; i < gathered->count; i++) {
         const size_t chain = gathered->chains[i];
         if (gathered->quiet)
@@ -93,12 +101,13 @@ static void gather(void *context, size_t chain, struct point *point)
 
 /* Where no factor reaches, the posterior is Poisson, and dropping each point with the chance that
  * it would have triggered is exact. */
-static void weigh_points(struct gang *gang, const struct trial *trial, struct box box,
-                         double *quiet)
+static void weigh_points(struct gang *gang, const struct trial *trial, const struct factor *factor,
+                         struct box box, double *quiet)
 {
     struct gathered gathered;
     gathered.gang = gang;
     gathered.trial = trial;
+    gathered.factor = factor;
     gathered.quiet = quiet;
     gathered.count = 0;
     chains_visit(&gang->sampled->chains, gang->first, gang->first + gang->size, &box, gather,
@@ -115,8 +124,8 @@ static void refresh_factor(struct gang *gang, size_t index)
                                            factor->trial.exposure);
     for (size_t chain = gang->first; chain < gang->first + gang->size; chain++)
         quiet[chain] = no_leak;
-    weigh_points(gang, &factor->trial, box_around(factor->trial.pose.position, factor->reach),
-                 quiet);
+    weigh_points(gang, &factor->trial, factor,
+                 box_around(factor->trial.pose.position, factor->reach), quiet);
 }
 
 /* Sums the logs of chances, taking a logarithm only when their product could underflow. */
@@ -224,7 +233,7 @@ static void open_phase(struct gang *gang)
         const double *all =
             sampled->quiet.at + mover->nearby.at[near] * sampled->chains.count + gang->first;
         double *restrict without = mover->without.at + near * gang->size, quiet[MAX_GANG];
-        quiet_of(sampled, &factor->trial, gang->at[0], gang->size, quiet);
+        quiet_of(sampled, &factor->trial, factor, gang->at[0], gang->size, quiet);
         for (size_t i = 0; i < gang->size; i++)
             without[i] = all[i] / (gang->is_full[i] ? quiet[i] : 1);
         add_factor(gang, &full, all, NULL, factor->count);
@@ -269,7 +278,7 @@ static void move(struct gang *gang, double width)
     start_sum(gang, &logs, log_ratio);
     for (size_t near = 0; near < mover->nearby.count; near++) {
         const struct factor *factor = &sampled->factors.at[mover->nearby.at[near]];
-        quiet_of(sampled, &factor->trial, gang->proposed[0], size, quiet);
+        quiet_of(sampled, &factor->trial, factor, gang->proposed[0], size, quiet);
         add_factor(gang, &logs, mover->without.at + near * size, quiet, factor->count);
     }
     settle(gang, &logs, 1);
@@ -307,8 +316,8 @@ static void close_phase(struct gang *gang)
         double *restrict all =
             sampled->quiet.at + mover->nearby.at[near] * sampled->chains.count + gang->first;
         const double *without = mover->without.at + near * gang->size;
-        quiet_of(sampled, &sampled->factors.at[mover->nearby.at[near]].trial, gang->at[0],
-                 gang->size, quiet);
+        const struct factor *factor = &sampled->factors.at[mover->nearby.at[near]];
+        quiet_of(sampled, &factor->trial, factor, gang->at[0], gang->size, quiet);
         for (size_t i = 0; i < gang->size; i++)
             all[i] = without[i] * (gang->is_full[i] ? quiet[i] : 1);
     }
@@ -356,7 +365,7 @@ void SIMD_NAME(migrad_moves)(const struct sampled *sampled, struct mover *mover,
         if (gang.visit->factor)
             refresh_factor(&gang, gang.visit->factor - 1);
         else if (gang.visit->thins)
-            weigh_points(&gang, gang.visit->trial, gang.visit->box, NULL);
+            weigh_points(&gang, gang.visit->trial, NULL, gang.visit->box, NULL);
     }
     for (gang.visit = sampled->visits; gang.visit < last; gang.visit++) {
         if (gang.visit->phases)

@@ -18,21 +18,55 @@ static migrad_status lay_out(struct grid *grid, const migrad_space *space,
     return MIGRAD_OK;
 }
 
-static migrad_status add_up(const migrad_belief_options *options, size_t cells, double *sum,
-                            migrad_error *error)
+static migrad_status check_weights(const migrad_belief_options *options, size_t cells,
+                                   migrad_error *error)
 {
-    *sum = options->prior ? 0 : (double)cells;
     for (size_t cell = 0; options->prior && cell < cells; cell++) {
         const double weight = options->prior[cell];
         if (!(weight >= 0 && weight <= (options->expected > 0 ? 1e290 : 1)))
             return REFUSE(error, "the prior of cell %zu is %g, %s", cell, weight,
                           options->expected > 0 ? "not a finite weight" : "outside [0, 1]");
-        *sum += weight;
     }
-    if (options->expected > 0 && *sum == 0)
-        return REFUSE(error, "%g points are expected, but the prior is 0 everywhere",
-                      options->expected);
     return MIGRAD_OK;
+}
+
+/* An exact belief's points stand at the centres, so only those count. */
+static double free_share(const struct prior *prior, const migrad_belief_options *options,
+                         size_t cell)
+{
+    const struct grid *grid = &prior->grid;
+    const int across =
+        options->kind == MIGRAD_EXACT
+            ? 1
+            : (int)clamp(ceil(MAX(grid->side[0], grid->side[1]) * prior->floor->per_length - 1e-6),
+                         1, 1000);
+    double centre[3], free = 0;
+    grid_centre(grid, cell, centre);
+    for (int row = 0; row < across; row++) {
+        for (int column = 0; column < across; column++) {
+            const double at[3] = {centre[0] + ((column + 0.5) / across - 0.5) * grid->side[0],
+                                  centre[1] + ((row + 0.5) / across - 0.5) * grid->side[1]};
+            free += floor_is_open(prior->floor, prior->floor->free,
+                                  options->centres ? options->centres + 3 * cell : at);
+        }
+    }
+    return free / (across * across);
+}
+
+static double weigh_cells(struct prior *prior, const migrad_belief_options *options,
+                          struct pool *pool)
+{
+    double *weights, sum = 0;
+    prior->weights = prior->given;
+    if (prior->floor->free && TAKE(pool, weights, prior->grid.count)) {
+        for (size_t cell = 0; cell < prior->grid.count; cell++)
+            weights[cell] =
+                free_share(prior, options, cell) * (prior->given ? prior->given[cell] : 1);
+        prior->weights = weights;
+    }
+    for (size_t cell = 0; prior->weights && cell < prior->grid.count; cell++)
+        sum += prior->weights[cell];
+    return prior->weights ? sum : (double)prior->grid.count;
 }
 
 migrad_status migrad_prior_init(struct prior *prior, const migrad_space *space,
@@ -45,12 +79,16 @@ migrad_status migrad_prior_init(struct prior *prior, const migrad_space *space,
         return REFUSE(error,
                       "a prior `probability` leaves no room for `expected` or a prior per cell");
     TRY(lay_out(&prior->grid, space, options, error));
-    double sum;
-    TRY(add_up(options, prior->grid.count, &sum, error));
-    prior->weights = options->prior =
+    TRY(check_weights(options, prior->grid.count, error));
+    prior->floor = &space->floor;
+    prior->given = options->prior =
         migrad_pool_copy(pool, options->prior, prior->grid.count, sizeof(double));
+    const double sum = weigh_cells(prior, options, pool);
     if (pool->failed)
         return NO_MEMORY(error, "the prior");
+    if (options->expected > 0 && sum == 0)
+        return REFUSE(error, "%g points are expected, but the prior is 0 wherever they could be",
+                      options->expected);
     if (options->expected > 0)
         prior->scale = options->expected / sum;
     else if (options->probability > 0)
@@ -79,8 +117,12 @@ size_t migrad_prior_draw(const struct prior *prior, const double *sums, struct r
     size_t cell = sums ? 0 : (size_t)(share * (double)grid->count);
     for (size_t length = grid->count; sums && length > 1; length -= length / 2)
         cell += sums[cell + length / 2 - 1] <= share * sums[grid->count - 1] ? length / 2 : 0;
-    grid_centre(grid, cell, position);
-    for (int axis = 0; axis < 3; axis++)
-        position[axis] += (random_uniform(random) - 0.5) * grid->side[axis];
+    for (int tries = 0;
+         tries < 1000 && (!tries || !floor_is_open(prior->floor, prior->floor->free, position));
+         tries++) {
+        grid_centre(grid, cell, position);
+        for (int axis = 0; axis < 3; axis++)
+            position[axis] += (random_uniform(random) - 0.5) * grid->side[axis];
+    }
     return cell;
 }

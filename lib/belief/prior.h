@@ -9,8 +9,10 @@
 #include <migrad/belief.h>
 
 struct prior {
-    struct grid grid;      // a list of cells is one row, whose geometry means nothing
-    const double *weights; // NULL if they are all 1
+    struct grid grid; // a list of cells is one row, whose geometry means nothing
+    const struct floor *floor;
+    const double *given;   // the caller's weights, or NULL if they are all 1
+    const double *weights; // those times each cell's free share, likewise
     double scale, total;
 };
 
@@ -27,9 +29,10 @@ static inline double prior_mass(const struct prior *prior, size_t cell)
 /* The expected number of points per unit of area or volume. */
 static inline double prior_density(const struct prior *prior, const double position[3])
 {
-    const double *per_side = prior->grid.per_side;
-    return prior_mass(prior, prior->weights ? grid_cell(&prior->grid, position) : 0) * per_side[0] *
-           per_side[1] * (prior->grid.dimensions == 3 ? per_side[2] : 1);
+    const double *per_side = prior->grid.per_side,
+                 weight = prior->given ? prior->given[grid_cell(&prior->grid, position)] : 1;
+    return floor_is_open(prior->floor, prior->floor->free, position) * prior->scale * weight *
+           per_side[0] * per_side[1] * (prior->grid.dimensions == 3 ? per_side[2] : 1);
 }
 
 /* Running sums of the cells' masses, in `pool`, for migrad_prior_draw(); NULL if they are alike. */

@@ -256,7 +256,7 @@ static void set_prior(struct refiner *refiner, double expected)
     const struct prior *prior = &maps->belief->prior;
     double *odds = refiner->log_odds + 1, total = 0;
     for (size_t point = 0; point < maps->point_count; point++)
-        total += odds[point] = prior_mass(prior, grid_cell(&prior->grid, maps->points + 3 * point));
+        total += odds[point] = prior_density(prior, maps->points + 3 * point);
     for (size_t point = 0; point < maps->point_count; point++) {
         const double mass = MIN(odds[point] / total * expected, 0.5);
         odds[point] = log(mass / (1 - mass));

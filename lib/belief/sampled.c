@@ -63,6 +63,11 @@ static migrad_status lay_out(struct sampled *sampled, migrad_error *error)
     for (const struct likelihood *model = belief->models;
          model < belief->models + belief->model_count; model++) {
         spacing = fmin(spacing, spacing_for(&model->model));
+        if (model->is_camera || model->is_blocked)
+            spacing = fmin(spacing, model->model.range *
+                                        (model->is_camera ? clamp(model->model.field_of_view / 16,
+                                                                  1.0 / 32, 1.0 / 8)
+                                                          : 1.0 / 8));
         reach = fmax(reach, migrad_likelihood_reach(model, FAINT, 0));
         sampled->is_global |= model->model.floor > 0;
         sampled->intensity.is_sharp |= model->model.shape == MIGRAD_DISK;
@@ -179,6 +184,7 @@ static void destroy(migrad_belief *belief)
     free(sampled->guard.blocks.at);
     free(sampled->factors.at);
     free(sampled->quiet.at);
+    free(sampled->sights.at);
 }
 
 static void summarise(const migrad_belief *belief, migrad_belief_summary *summary)

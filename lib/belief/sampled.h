@@ -14,6 +14,7 @@ enum { GANG_STEP = 16, MAX_GANG = 128, MAX_ROUND = 256, POINT_BATCH = 64 };
 struct factor {
     struct trial trial;
     double count, reach;
+    double eye[3];       // the first of them, from which it sees
     uint32_t tile, next; // the next in its tile is counted from 1
 };
 
@@ -44,6 +45,7 @@ struct sampled {
     struct chains chains;
     struct guard guard;
     LIST(struct factor) factors;
+    LIST(struct sight) sights; // of each factor, if there are walls
     LIST(double) quiet;     // [factor][chain]: the chance that no point triggers it, nor the leak
     uint32_t *factor_heads; // of each tile
     uint64_t *changed;      // when each tile's surroundings last did
@@ -106,7 +108,8 @@ migrad_status migrad_sampled_tabulate(const migrad_belief *belief, const struct 
                                       migrad_error *error);
 size_t migrad_sampled_survey_size(const migrad_belief *belief);
 migrad_status migrad_sampled_survey(const migrad_belief *belief, const struct likelihood *model,
-                                    const migrad_pose *poses, size_t count, double *memory,
-                                    struct prospect *prospects, migrad_error *error);
+                                    const migrad_pose *poses, struct sight *sights, size_t count,
+                                    double *memory, struct prospect *prospects,
+                                    migrad_error *error);
 
 #endif

@@ -10,6 +10,9 @@
 
 enum { MAX_PLOTS = 1 << 14, POINTS_PER_CHAIN = 32 };
 
+/* Samples that are this close, in ranges, agree. */
+static const double AGREEMENT = 0.4;
+
 void migrad_sampled_weigh_plots(struct sampled *sampled)
 {
     const struct prior *prior = &sampled->belief->prior;
@@ -132,7 +135,7 @@ migrad_status migrad_sampled_tabulate(const migrad_belief *belief, const struct 
 /* The supported points and the plots round some poses. Each has a weight: its chain, or its mass.
  */
 struct cloud {
-    double *points, *weights;
+    double *points, *weights, *vagueness;
     size_t count, room;
     bool takes_all;
 };
@@ -150,11 +153,30 @@ static void add_to_cloud(void *context, size_t chain, struct point *point)
     }
 }
 
+/* For each point, the share of some other chains that have none near it. At the edge of a shadow a
+ * reading can always tell more, but past the resolution of a detection that is of no use. */
+static void find_vagueness(const struct sampled *sampled, struct cloud *cloud)
+{
+    enum { MOST_JUDGES = 32 };
+    const double judges = (double)MIN(sampled->chains.count, MOST_JUDGES),
+                 near = square(AGREEMENT * sampled->range);
+    for (size_t i = 0; i < cloud->count; i++)
+        cloud->vagueness[i] = 1;
+    for (size_t judge = 0; judge < cloud->count; judge++) {
+        const double at[3] = {cloud->points[3 * judge], cloud->points[3 * judge + 1],
+                              cloud->points[3 * judge + 2]};
+        for (size_t i = 0; cloud->weights[judge] < judges && i < cloud->count; i++)
+            cloud->vagueness[i] -=
+                distance_squared(at, cloud->points + 3 * i) < near ? 1 / judges : 0;
+    }
+}
+
 static void gather_plots(const struct sampled *sampled, const struct box *near, double reach,
                          struct cloud *cloud)
 {
     const struct grid *plots = &sampled->plots;
     const struct window window = grid_window(plots, near->low, near->high, reach);
+    const struct floor *floor = &sampled->belief->space->floor;
     const double even = sampled->belief->prior.total / (double)plots->count;
     EACH_CELL(plot, plots, window) {
         double *at = memcpy(cloud->points + 3 * cloud->count,
@@ -163,7 +185,8 @@ static void gather_plots(const struct sampled *sampled, const struct box *near, 
                             3 * sizeof *at);
         const double mass = sampled->plot_mass ? sampled->plot_mass[plot] : even;
         if (mass == 0 || box_distance_squared(near, at) > square(reach) ||
-            cloud->count + 1 == cloud->room)
+            cloud->count + 1 == cloud->room ||
+            (floor->free && !migrad_floor_snap(floor, at, plots->side[0])))
             continue;
         const double log_left = migrad_intensity_at(&sampled->intensity, at);
         if (log_left > -16)
@@ -180,7 +203,7 @@ static size_t cloud_room(const struct sampled *sampled)
 size_t migrad_sampled_survey_size(const migrad_belief *belief)
 {
     const struct sampled *sampled = belief->state;
-    return 1 + sampled->chains.count + 5 * (cloud_room(sampled) + MAX_PLOTS);
+    return 1 + sampled->chains.count + 6 * (cloud_room(sampled) + MAX_PLOTS);
 }
 
 static migrad_status survey_pose(const struct sampled *sampled, const struct likelihood *model,
@@ -203,9 +226,14 @@ static migrad_status survey_pose(const struct sampled *sampled, const struct lik
                                        NULL, error));
         for (size_t set = 0; set <= sampled->chains.count; set++)
             quiet[set] = 1;
-        for (size_t i = 0; i < points->count; i++)
+        double sensed = 1e-300, vague = 0;
+        for (size_t i = 0; i < points->count; i++) {
             quiet[1 + (int32_t)points->weights[i]] *= 1 - chance[i];
+            sensed += chance[i];
+            vague += chance[i] * MAX(points->vagueness[i], 0);
+        }
         *prospect = migrad_prospect(sampled->belief, quiet, no_leak);
+        prospect->vagueness = vague / sensed;
     }
     prospect->unseen = triggers;
     prospect->unseen_squares = squares;
@@ -213,8 +241,8 @@ static migrad_status survey_pose(const struct sampled *sampled, const struct lik
 }
 
 migrad_status migrad_sampled_survey(const migrad_belief *belief, const struct likelihood *model,
-                                    const migrad_pose *poses, size_t count, double *memory,
-                                    struct prospect *prospects, migrad_error *error)
+                                    const migrad_pose *poses, struct sight *sights, size_t count,
+                                    double *memory, struct prospect *prospects, migrad_error *error)
 {
     const struct sampled *sampled = belief->state;
     struct box near = box_around(poses->position, 0);
@@ -226,8 +254,9 @@ migrad_status migrad_sampled_survey(const migrad_belief *belief, const struct li
     const double reach = sampled_reach(
         sampled, model, model == belief->failure ? FAINT / 100 : WEAK / 2, poses->position_error);
     const size_t room = cloud_room(sampled);
-    struct cloud points = {memory, memory + 3 * room, 0, room, sampled->is_global};
-    struct cloud plots = {memory + 4 * room, memory + 4 * room + 3 * (size_t)MAX_PLOTS, 0,
+    struct cloud points = {memory, memory + 3 * room, memory + 4 * room, 0,
+                           room,   sampled->is_global};
+    struct cloud plots = {memory + 5 * room, memory + 5 * room + 3 * (size_t)MAX_PLOTS, NULL, 0,
                           MAX_PLOTS};
     struct box box = near;
     for (int axis = 0; axis < 3; axis++) {
@@ -236,11 +265,16 @@ migrad_status migrad_sampled_survey(const migrad_belief *belief, const struct li
     }
     if (sampled->is_global || migrad_factors_near(sampled, &box, NULL))
         chains_visit(&sampled->chains, 0, sampled->chains.count, &box, add_to_cloud, &points);
+    find_vagueness(sampled, &points);
     if (!sampled->is_global)
         gather_plots(sampled, &near,
                      migrad_likelihood_reach(model, WEAK / 2, poses->position_error), &plots);
-    for (size_t i = 0; i < count; i++)
-        TRY(survey_pose(sampled, model, &poses[i], &points, &plots, memory + 4 * (room + MAX_PLOTS),
-                        &prospects[i], error));
+    for (size_t i = 0; i < count; i++) {
+        struct sight own = {.unit = 0};
+        const struct likelihood seeing =
+            migrad_likelihood_at(model, &poses[i], reach, sights ? &sights[i] : &own);
+        TRY(survey_pose(sampled, &seeing, &poses[i], &points, &plots,
+                        memory + 5 * room + 4 * (size_t)MAX_PLOTS, &prospects[i], error));
+    }
     return MIGRAD_OK;
 }

@@ -14,6 +14,7 @@ bool migrad_sampled_reserve(struct sampled *sampled, size_t trials, size_t trigg
 {
     const size_t factors = sampled->factors.count + MIN(triggers, (size_t)1 << 40);
     bool has_room = RESERVE(sampled->factors, factors) &&
+                    RESERVE(sampled->sights, sampled->belief->space->floor.free ? factors : 0) &&
                     RESERVE(sampled->quiet, factors * sampled->chains.count) &&
                     migrad_guard_reserve(&sampled->guard, MIN(trials, (size_t)1 << 40));
     for (struct mover *mover = sampled->movers;
@@ -102,7 +103,7 @@ static void plan_visit(struct sampled *sampled, struct visit *visit, struct rand
                                                               : TRIGGER_EFFORT) +
                          200 / (double)(10 + sampled->rounds);
     // a small team can afford more
-    const double pairs = worth * EFFORT * clamp(sqrt(100 / (double)sampled->visit_count), 1, 3) /
+    const double pairs = worth * EFFORT * clamp(sqrt(100 / (double)sampled->visit_count), 1, 3.5) /
                          (PHASE_COST + (double)factors) / 4;
     visit->phases = 2 * (size_t)(fmin(pairs, trial->triggered || sampled->is_global ? 4 * MAX_PHASES
                                                                                     : MAX_PHASES) +

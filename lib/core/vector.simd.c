@@ -41,4 +41,10 @@ static void log1p_all(double *values, size_t count)
     apply(LOG1P, values, count);
 }
 
-const struct vector_math SIMD_NAME(migrad_vector_math) = {exp_all, log_all, log1p_all};
+static void affine(double *values, size_t count, double base, double scale)
+{
+    for (size_t i = 0; i < count; i++)
+        values[i] = base + scale * values[i];
+}
+
+const struct vector_math SIMD_NAME(migrad_vector_math) = {exp_all, log_all, log1p_all, affine};

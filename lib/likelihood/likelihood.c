@@ -20,6 +20,11 @@ static migrad_status check_model(const migrad_model *model, migrad_error *error)
     if (model->floor + model->miss > 1 + 1e-12)
         return REFUSE(error, "floor (%g) and miss (%g) add up to more than 1", model->floor,
                       model->miss);
+    if ((unsigned)model->looks > MIGRAD_DOWN ||
+        (model->looks == MIGRAD_DOWN &&
+         !(model->field_of_view > 0 && model->field_of_view <= M_PI)))
+        return REFUSE(error,
+                      "a camera looks ahead, or down with a field_of_view of at most half a turn");
     if (!(model->field_of_view >= 0 && model->field_of_view <= 2 * M_PI))
         return REFUSE(error, "field_of_view is %g radians, outside [0, 2 pi]",
                       model->field_of_view);
@@ -55,7 +60,10 @@ migrad_status migrad_likelihood_init(struct likelihood *likelihood, const migrad
         own->steepness = 2 / own->range;
     likelihood->space = space;
     likelihood->math = SIMD_PICK(isa, migrad_vector_math);
-    likelihood->directional = own->field_of_view > 0 && own->field_of_view < 2 * M_PI;
+    likelihood->is_camera = own->field_of_view > 0 && own->field_of_view < 2 * M_PI;
+    likelihood->directional = likelihood->is_camera && own->looks == MIGRAD_AHEAD;
+    likelihood->is_blocked = space->floor.free && !own->through_walls;
+    likelihood->sight = NULL;
     likelihood->radial = SIMD_PICK(isa, migrad_shape_radial);
     return MIGRAD_OK;
 }
@@ -73,6 +81,33 @@ static void rescale(double *values, size_t count, double base, double height)
         values[i] = base + height * values[i];
 }
 
+struct likelihood migrad_likelihood_at(const struct likelihood *likelihood, const migrad_pose *pose,
+                                       double reach, struct sight *sight)
+{
+    struct likelihood copy = *likelihood;
+    if (copy.is_blocked && sight->unit == 0)
+        migrad_sight_trace(sight, &copy.space->floor, pose->position, reach);
+    copy.sight = sight;
+    return copy;
+}
+
+/* The edges of shadows are sharp, so they add nothing to the derivatives. */
+static void hide(const struct likelihood *likelihood, const migrad_pose *pose, const double *points,
+                 size_t count, double *shape, double *gradient, double *hessian)
+{
+    double is_seen[BATCH];
+    for (size_t i = 0; !likelihood->sight && i < count; i++)
+        is_seen[i] = shape[i] > 1e-12;
+    migrad_sight_mask(likelihood->sight, &likelihood->space->floor, pose->position, points, count,
+                      is_seen);
+    for (size_t i = 0; i < count; i++)
+        shape[i] *= is_seen[i];
+    for (size_t i = 0; gradient && i < count; i++) {
+        rescale(gradient + AXES * i, AXES, 0, is_seen[i]);
+        rescale(hessian ? hessian + AXES_SQUARED * i : NULL, AXES_SQUARED, 0, is_seen[i]);
+    }
+}
+
 migrad_status migrad_likelihood_evaluate(const struct likelihood *likelihood,
                                          const migrad_pose *pose, const double *points,
                                          size_t count, double *chance, double *gradient,
@@ -80,18 +115,20 @@ migrad_status migrad_likelihood_evaluate(const struct likelihood *likelihood,
 {
     const migrad_model *model = &likelihood->model;
     const double height = MAX(1 - model->floor - model->miss, 0);
-    for (size_t first = 0; first < count; first += BATCH) {
+    for (size_t first = 0; first < count;
+         first += BATCH, points += (size_t)3 * BATCH, chance += BATCH) {
         const size_t batch = MIN(count - first, BATCH);
         double *slope = cleared(gradient, first, batch, AXES);
         double *bend = cleared(hessian, first, batch, AXES_SQUARED);
         if (model->shape == MIGRAD_CUSTOM)
-            TRY(migrad_shape_custom(likelihood, pose, points + 3 * first, batch, chance + first,
-                                    slope, bend, error));
+            TRY(migrad_shape_custom(likelihood, pose, points, batch, chance, slope, bend, error));
         else
-            likelihood->radial(likelihood, pose, points + 3 * first, batch, chance + first, slope,
-                               bend);
-        if (model->shape == MIGRAD_CUSTOM)
-            rescale(chance + first, batch, model->floor, height);
+            likelihood->radial(likelihood, pose, points, batch, chance, slope, bend);
+        if (likelihood->is_camera && model->shape != MIGRAD_CUSTOM)
+            migrad_shape_window(likelihood, pose, points, batch, chance, slope, bend);
+        if (likelihood->is_blocked)
+            hide(likelihood, pose, points, batch, chance, slope, bend);
+        likelihood->math->affine(chance, batch, model->floor, height);
         rescale(slope, batch * AXES, 0, height);
         rescale(bend, batch * AXES_SQUARED, 0, height);
     }

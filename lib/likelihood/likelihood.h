@@ -3,7 +3,7 @@
 #define MIGRAD_LIKELIHOOD_LIKELIHOOD_H
 
 #include "core/vector.h"
-#include "space/space.h"
+#include "space/sight.h"
 
 #include <math.h>
 #include <migrad/likelihood.h>
@@ -20,7 +20,9 @@ struct likelihood {
     const migrad_space *space;
     const struct vector_math *math;
     radial_function *radial;
-    bool directional; // whether the heading matters
+    bool is_camera, directional; // the latter if the heading matters
+    bool is_blocked;             // by walls
+    const struct sight *sight;   // in a copy that serves one pose; NULL traces a ray to each point
 };
 
 /* Below these shares of its peak, a shape does little, and next to nothing. */
@@ -46,6 +48,11 @@ migrad_status migrad_likelihood_evaluate(const struct likelihood *likelihood,
                                          const migrad_pose *pose, const double *points,
                                          size_t count, double *chance, double *gradient,
                                          double *hessian, migrad_error *error);
+
+/* A copy for many points from one pose, which `sight` must outlive. It traces that if it is needed
+ * and blank. */
+struct likelihood migrad_likelihood_at(const struct likelihood *likelihood, const migrad_pose *pose,
+                                       double reach, struct sight *sight);
 
 /* Turns each chance k into exposure · log(1 − k), the log of the chance of no trigger. */
 void migrad_likelihood_log_quiet(const struct likelihood *likelihood, double exposure,

@@ -97,8 +97,4 @@ void SIMD_NAME(migrad_shape_radial)(const struct likelihood *likelihood, const m
                     bend * offset[a] * offset[b] + (a == b ? slope : 0);
         }
     }
-    const double floor = likelihood->model.floor,
-                 height = MAX(1 - floor - likelihood->model.miss, 0);
-    for (size_t i = 0; i < count; i++)
-        shape[i] = floor + height * shape[i];
 }

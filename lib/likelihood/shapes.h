@@ -8,6 +8,11 @@ enum { BATCH = 128 };
 
 SIMD_DECLARE(radial_function, migrad_shape_radial);
 
+/* Multiplies a shape and its derivatives by a camera's window. */
+void migrad_shape_window(const struct likelihood *likelihood, const migrad_pose *pose,
+                         const double *points, size_t count, double *shape, double *gradient,
+                         double *hessian);
+
 migrad_status migrad_shape_custom(const struct likelihood *likelihood, const migrad_pose *pose,
                                   const double *points, size_t count, double *shape,
                                   double *gradient, double *hessian, migrad_error *error);

@@ -50,18 +50,29 @@ migrad_status migrad_controller_evaluate(migrad_controller *controller, const mi
 }
 
 /* Eq. 15. A turn counts as the arc that it sweeps at the sensor's range. */
-static migrad_pose climb(const migrad_space *space, migrad_pose pose, const double gradient[AXES],
-                         double stride, double range)
+static migrad_pose climb(const migrad_space *space, const migrad_pose from,
+                         const double gradient[AXES], double stride, double range)
 {
     double norm = square(gradient[MIGRAD_HEADING] / range);
     for (int axis = 0; axis < space->dimensions; axis++)
         norm += square(gradient[axis]);
     const double gain = stride / (sqrt(norm) + EPSILON);
-    for (int axis = 0; axis < space->dimensions; axis++)
-        pose.position[axis] += gain * gradient[axis];
-    pose.heading += gain * gradient[MIGRAD_HEADING] / square(range);
-    migrad_space_clamp(space, pose.position);
-    return pose;
+    // against a wall, it slides: ever further aside, to either hand, and ever less far
+    for (int attempt = 0; attempt < 11; attempt++) {
+        const int asides = (attempt + 1) / 2;
+        const double turn = (attempt % 2 ? 0.3 : -0.3) * asides,
+                     along = gain * cos(turn) * cos(turn), across = gain * cos(turn) * sin(turn);
+        migrad_pose pose = from;
+        pose.position[0] += along * gradient[0] - across * gradient[1];
+        pose.position[1] += along * gradient[1] + across * gradient[0];
+        pose.position[2] += space->dimensions == 3 ? gain * gradient[2] : 0;
+        pose.heading += gain * gradient[MIGRAD_HEADING] / square(range);
+        migrad_space_clamp(space, pose.position);
+        if (migrad_floor_is_clear(&space->floor, space->floor.drivable, from.position,
+                                  pose.position))
+            return pose;
+    }
+    return from;
 }
 
 migrad_status migrad_controller_step(migrad_controller *controller, const migrad_belief *events,

@@ -52,10 +52,10 @@ static migrad_status fill_patch(const struct field *field, size_t patch, double 
     }
     struct prospect seen[MAX_SURVEYED], risked[MAX_SURVEYED] = {{0}};
     const migrad_belief *events = field->events, *hazards = field->hazards;
-    TRY(events->filter->survey(events, &events->models[field->robot->sensor], poses, count, memory,
-                               seen, error));
+    TRY(events->filter->survey(events, &events->models[field->robot->sensor], poses, NULL, count,
+                               memory, seen, error));
     if (hazards)
-        TRY(hazards->filter->survey(hazards, hazards->failure, poses, count, memory, risked,
+        TRY(hazards->filter->survey(hazards, hazards->failure, poses, NULL, count, memory, risked,
                                     error));
     for (size_t i = 0; i < count; i++) {
         if (field->information)

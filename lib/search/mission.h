@@ -29,7 +29,8 @@ struct outlook {
     struct survey_stamp {
         uint64_t checked, step, readings; // steps count from 1
     } * patches;
-    uint64_t *barren; // the step at which a wide search through each node last found nothing
+    struct sight *sights[2]; // from each node, for events and for hazards, if there are walls
+    uint64_t *barren;        // the step at which a wide search through each node last found nothing
     uint64_t sensor;
     double height;
     double best_gain; // a recent largest, as the scale of gains
@@ -80,6 +81,7 @@ struct migrad_mission {
     } alarms[MAX_ALARMS];
 
     // scratch
+
     double *survey_memory;         // for each thread
     struct survey *surveys;        // that wait to be shared among them
     size_t survey_count, surveyed; // the latter in this step
@@ -96,7 +98,8 @@ struct turn {
     const struct likelihood *sensor;
     struct outlook *outlook;
     double stride;
-    uint32_t start; // its node
+    uint32_t start;     // its node
+    double foothold[3]; // the nearest place where it may be
     migrad_status status;
     migrad_error *error;
 };
@@ -150,6 +153,8 @@ void migrad_outlook_refresh(struct turn *turn, uint32_t patch);
 void migrad_outlook_queue(const struct turn *turn);
 void migrad_outlook_survey_queue(migrad_mission *mission);
 void migrad_outlook_forget(migrad_mission *mission, const double at[3], double reach);
+/* Points a camera where it would learn most. */
+void migrad_outlook_aim(struct turn *turn, migrad_pose *pose);
 /* The chance of failing at a pose, as the belief has it now. */
 double migrad_outlook_risk(struct turn *turn, const migrad_pose *pose);
 
@@ -174,8 +179,11 @@ struct findings {
 struct findings migrad_route_search(struct turn *turn, uint32_t target, size_t most_nodes);
 /* Makes the last search's way to `goal` the agent's route; NO_NODE leaves it none. */
 void migrad_route_adopt(struct turn *turn, uint32_t goal);
+
+/* waypoints.c */
+void migrad_waypoints_draw(const struct turn *turn, const uint32_t *nodes, size_t count);
 /* Takes one step along the route. */
-void migrad_route_follow(struct turn *turn, migrad_pose *next);
+void migrad_waypoints_follow(const struct turn *turn, migrad_pose *next);
 
 /* claims.c. Replaces the agent's claims by those round `count` nodes. */
 void migrad_claim(migrad_mission *mission, struct agent *agent, const uint32_t *nodes, size_t count,

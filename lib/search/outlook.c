@@ -8,14 +8,10 @@
  */
 static const double DISCOVERY = 5, LOSS = 1;
 
-/* Below this many nats a reading, a point is roughly placed, and what counts is the fall in its
- * variance, which goes as the square. So the worst placed come first. */
-static const double ROUGH = 0.04;
-
 /* Little is left to learn where this share of the prior is unseen, and a reading would sharpen the
  * rest by less than this many nats. Cells can be told apart for good, so an exact belief goes on.
  */
-static const double UNSEEN_ENOUGH = 0.01, SHARP_ENOUGH = 0.003, EXACT_ENOUGH = 1e-4;
+static const double UNSEEN_ENOUGH = 0.01, SHARP_ENOUGH = 5e-4, EXACT_ENOUGH = 1e-4;
 
 /* A survey lasts while a robot travels this many ranges, or this share of the way to the patch. */
 static const double FRESH = 0.9, STALE = 1;
@@ -54,6 +50,8 @@ migrad_status migrad_outlook_find(migrad_mission *mission, const migrad_robot *r
 bool migrad_outlook_take(migrad_mission *mission, struct outlook *outlook)
 {
     mission->pool.failed = false;
+    for (int i = 0; mission->space->floor.free && i < 2; i++)
+        TAKE(&mission->pool, outlook->sights[i], mission->roadmap.nodes.count);
     TAKE(&mission->pool, outlook->barren, mission->roadmap.nodes.count);
     TAKE(&mission->pool, outlook->patches, mission->roadmap.patches.count);
     return TAKE(&mission->pool, outlook->nodes, mission->roadmap.nodes.count);
@@ -95,6 +93,13 @@ static void price_risk(const struct turn *turn, struct prospect risked, struct w
     worth->novelty = worth->gain > 0 ? worth->novelty : 0;
 }
 
+static double gain_of(const struct turn *turn, struct prospect seen)
+{
+    const double unseen = seen.unseen / (1 + seen.unseen); // a crowd still gives only one bit
+    return DISCOVERY * renewal(turn->sensor, turn->stride) * unseen * (1 - seen.trigger + unseen) +
+           seen.information * seen.vagueness;
+}
+
 /* Returns the largest gain. */
 static double survey_patch(struct turn *turn, uint32_t patch, double *memory)
 {
@@ -103,7 +108,13 @@ static double survey_patch(struct turn *turn, uint32_t patch, double *memory)
     const uint32_t first = mission->roadmap.patches.at[patch],
                    count = mission->roadmap.patches.at[patch + 1] - first;
     struct outlook *outlook = turn->outlook;
-    const struct likelihood *sensor = &events->models[outlook->sensor];
+    // a camera will be aimed, so a node is worth what can be seen all round it
+    struct likelihood all_round = events->models[outlook->sensor];
+    const struct likelihood *sensor = &all_round;
+    all_round.is_camera &= !all_round.directional;
+    struct sight *sights[2] = {NULL, NULL};
+    for (int i = 0; outlook->sights[0] && i < 2; i++)
+        sights[i] = outlook->sights[i] + first;
     migrad_pose poses[MAX_SURVEYED];
     for (size_t i = 0; i < count; i++) {
         poses[i] = (migrad_pose){.position_error = turn->robot->pose.position_error};
@@ -114,23 +125,21 @@ static double survey_patch(struct turn *turn, uint32_t patch, double *memory)
     }
     struct prospect seen[MAX_SURVEYED], risked[MAX_SURVEYED];
     if (turn->status == MIGRAD_OK)
-        turn->status =
-            events->filter->survey(events, sensor, poses, count, memory, seen, turn->error);
+        turn->status = events->filter->survey(events, sensor, poses, sights[0], count, memory, seen,
+                                              turn->error);
     if (turn->status == MIGRAD_OK && hazards)
-        turn->status = hazards->filter->survey(hazards, hazards->failure, poses, count, memory,
-                                               risked, turn->error);
+        turn->status = hazards->filter->survey(hazards, hazards->failure, poses, sights[1], count,
+                                               memory, risked, turn->error);
     double best_gain = 0;
     const double unseen_enough = UNSEEN_ENOUGH * usual_triggers(events, sensor) + 1e-300;
     const double sharp_enough = events->options.kind == MIGRAD_EXACT ? EXACT_ENOUGH : SHARP_ENOUGH;
     for (size_t i = 0; turn->status == MIGRAD_OK && i < count; i++) {
         struct worth *worth = &outlook->nodes[first + i];
-        const double discovery = DISCOVERY * renewal(sensor, turn->stride) * seen[i].unseen /
-                                 (1 + seen[i].unseen) *
-                                 (1 - seen[i].trigger + seen[i].unseen / (1 + seen[i].unseen));
-        *worth = (struct worth){
-            (float)(discovery + seen[i].information * MIN(seen[i].information / ROUGH, 1)),
-            (float)MIN(MAX(seen[i].unseen / unseen_enough, seen[i].information / sharp_enough),
-                       1e9)};
+        *worth =
+            (struct worth){(float)gain_of(turn, seen[i]),
+                           (float)MIN(MAX(seen[i].unseen / unseen_enough,
+                                          seen[i].information * seen[i].vagueness / sharp_enough),
+                                      1e9)};
         if (hazards)
             price_risk(turn, risked[i], worth);
         best_gain = MAX(best_gain, worth->gain);
@@ -240,7 +249,35 @@ double migrad_outlook_risk(struct turn *turn, const migrad_pose *pose)
     const migrad_belief *hazards = turn->mission->hazards;
     struct prospect risked = {0};
     if (hazards && turn->status == MIGRAD_OK)
-        turn->status = hazards->filter->survey(hazards, hazards->failure, pose, 1,
+        turn->status = hazards->filter->survey(hazards, hazards->failure, pose, NULL, 1,
                                                turn->mission->survey_memory, &risked, turn->error);
     return risked.trigger;
+}
+
+void migrad_outlook_aim(struct turn *turn, migrad_pose *pose)
+{
+    enum { MOST = 16 };
+    const migrad_belief *events = turn->mission->events;
+    const size_t count = (size_t)clamp(3 * M_PI / turn->sensor->model.field_of_view, 4, MOST);
+    migrad_pose poses[MOST];
+    struct sight sights[MOST] = {{.unit = 0}};
+    struct prospect seen[MOST];
+    migrad_likelihood_at(turn->sensor, pose,
+                         migrad_likelihood_reach(turn->sensor, WEAK / 2, pose->position_error),
+                         sights);
+    for (size_t i = 0; i < count;
+         i++) { // the fan turns from step to step, so that no heading is left out
+        poses[i] = *pose;
+        poses[i].heading = remainder(
+            2 * M_PI * ((double)i + 0.618 * (double)turn->mission->step) / (double)count, 2 * M_PI);
+        sights[i] = sights[0];
+    }
+    if (turn->status == MIGRAD_OK)
+        turn->status = events->filter->survey(events, turn->sensor, poses, sights, count,
+                                              turn->mission->survey_memory, seen, turn->error);
+    double best = 0;
+    for (size_t i = 0; turn->status == MIGRAD_OK && i < count; i++) {
+        pose->heading = gain_of(turn, seen[i]) > best ? poses[i].heading : pose->heading;
+        best = fmax(best, gain_of(turn, seen[i]));
+    }
 }

@@ -35,7 +35,9 @@ static void heed_news(const struct turn *turn)
     struct agent *agent = turn->agent;
     const double *at = turn->robot->pose.position;
     if (distance(at, agent->expected) > 2 * MAX(turn->stride, mission->roadmap.side) ||
-        agent->status == MIGRAD_PLAN_NONE)
+        agent->status == MIGRAD_PLAN_NONE ||
+        (has_route(agent) &&
+         !roadmap_is_clear(&mission->roadmap, at, agent->waypoints[agent->passed])))
         agent->due = agent->waypoint_count = agent->passed = 0;
     for (const struct alarm *alarm = mission->alarms;
          alarm < mission->alarms + mission->alarm_count; alarm++) {
@@ -64,7 +66,9 @@ static void steer(struct turn *turn, migrad_pose *next)
         (mission->options.planner == MIGRAD_SWEEP ? migrad_plan_sweep
                                                   : migrad_plan_lookahead)(turn);
     if (mission->options.planner != MIGRAD_GRADIENT || agent->goal != NO_NODE)
-        migrad_route_follow(turn, next);
+        migrad_waypoints_follow(turn, next);
+    if (turn->sensor->directional && mission->options.planner != MIGRAD_GRADIENT)
+        migrad_outlook_aim(turn, next);
 
     const double cap = mission->options.max_risk,
                  risk = cap > 0 ? migrad_outlook_risk(turn, next) : 0;
@@ -99,13 +103,21 @@ static struct turn turn_of(migrad_mission *mission, const migrad_robot *robots, 
                            migrad_error *error)
 {
     const migrad_robot *robot = &robots[index];
-    struct turn turn = {mission, robot, &mission->agents.at[index],
+    struct turn turn = {mission, robot,
+                        index < mission->agents.count ? &mission->agents.at[index] : NULL,
                         &mission->events->models[robot->sensor], .error = error};
     turn.stride = controller_stride(mission->controller, turn.sensor);
-    if (robot->state == MIGRAD_ROBOT_READY) {
-        turn.start = migrad_roadmap_locate(&mission->roadmap, robot->pose.position);
+    if (robot->state != MIGRAD_ROBOT_READY)
+        return turn;
+    memcpy(turn.foothold, robot->pose.position, sizeof turn.foothold);
+    if (space_find_foothold(mission->space, turn.foothold, mission->roadmap.side))
+        turn.start = migrad_roadmap_locate(&mission->roadmap, turn.foothold);
+    else
+        turn.status =
+            REFUSE(error, "robot %zu at (%.10g, %.10g) is not in free space inside the fence",
+                   index, turn.foothold[0], turn.foothold[1]);
+    if (turn.status == MIGRAD_OK)
         turn.status = migrad_outlook_find(mission, robot, &turn.outlook, error);
-    }
     return turn;
 }
 
@@ -133,10 +145,8 @@ static migrad_status begin_step(migrad_mission *mission, const migrad_robot *rob
     TRY(migrad_team_check(mission->events, mission->hazards, robots, count, error));
     size_t newcomers = 0;
     for (size_t i = 0; i < count; i++) {
-        struct outlook *outlook;
         newcomers += i >= mission->agents.count || mission->agents.at[i].id != robots[i].id;
-        if (robots[i].state == MIGRAD_ROBOT_READY)
-            TRY(migrad_outlook_find(mission, &robots[i], &outlook, error));
+        TRY(turn_of(mission, robots, i, error).status);
     }
     if (!RESIZE(mission->next, count) ||
         !RESERVE(mission->agents, mission->agents.count + newcomers))

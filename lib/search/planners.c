@@ -99,7 +99,10 @@ struct lanes {
 static struct lanes lanes_of(const migrad_mission *mission)
 {
     const struct grid *grid = &mission->roadmap.grid;
-    const double swath = 2 * migrad_likelihood_reach(mission->events->models, 0.5, 0);
+    const migrad_model *model = &mission->events->models->model;
+    const double swath =
+        2 * migrad_likelihood_reach(mission->events->models, 0.5, 0) *
+        (model->looks == MIGRAD_DOWN ? MIN(tan(model->field_of_view / 2) / 2, 0.8) : 1);
     struct lanes lanes = {.length = grid->cells[1]};
     for (int i = 0; i < 2; i++)
         lanes.apart[i] =
@@ -146,11 +149,14 @@ static uint32_t sweep_node(const struct turn *turn, struct lanes lanes)
         lane % lanes.across * lanes.apart[0] + (lanes.apart[0] / 2 + shift) % lanes.apart[0];
     const size_t y = lane % 2 ? lanes.length - 1 - place % lanes.length : place % lanes.length;
     const size_t z = lane / lanes.across * lanes.apart[1] + lanes.apart[1] / 2;
+    // a camera that looks down flies at half its range
+    const double height = turn->sensor->model.looks == MIGRAD_DOWN
+                              ? grid->min[2] + turn->sensor->model.range / 2
+                              : turn->robot->pose.position[2];
     const bool is_solid = turn->mission->events->prior.grid.dimensions == 3;
     const double at[3] = {grid_middle(grid, 0, MIN(x, grid->cells[0] - 1)), grid_middle(grid, 1, y),
-                          is_solid ? grid_middle(grid, 2, MIN(z, grid->cells[2] - 1))
-                                   : turn->robot->pose.position[2]};
-    return migrad_roadmap_locate(&turn->mission->roadmap, at);
+                          is_solid ? grid_middle(grid, 2, MIN(z, grid->cells[2] - 1)) : height};
+    return turn->mission->roadmap.cell_nodes[grid_cell(grid, at)];
 }
 
 void migrad_plan_sweep(struct turn *turn)

@@ -16,6 +16,21 @@ static migrad_status check_inside(const migrad_space *space, const double at[3],
     return MIGRAD_OK;
 }
 
+static migrad_status check_foothold(const migrad_space *space, const double at[3], const char *what,
+                                    migrad_error *error)
+{
+    TRY(check_inside(space, at, what, error));
+    if (!floor_is_open(&space->floor, space->floor.free, at))
+        return REFUSE(
+            error, "%s at (%.10g, %.10g) is inside a wall, or in space that the map does not know",
+            what, at[0], at[1]);
+    if (!space_find_foothold(space, (double[3]){at[0], at[1], at[2]}, 0))
+        return REFUSE(error,
+                      "%s at (%.10g, %.10g) is outside the fence, or has no room for a robot", what,
+                      at[0], at[1]);
+    return MIGRAD_OK;
+}
+
 /* A sunflower round the base: robots on one spot would have one gradient, and never part. */
 static void place_near(const migrad_world *world, size_t robot, double at[3])
 {
@@ -26,6 +41,8 @@ static void place_near(const migrad_world *world, size_t robot, double at[3])
     at[0] += radius * cos(angle);
     at[1] += radius * sin(angle);
     migrad_space_clamp(world->mission->space, at);
+    if (!roadmap_is_clear(&world->mission->roadmap, world->options.base, at))
+        memcpy(at, world->options.base, 3 * sizeof *at);
 }
 
 /* A lattice with even gaps for any count: steady steps along x, irrational ones across. */
@@ -38,6 +55,15 @@ static void place_apart(const migrad_world *world, size_t robot, double at[3])
         const double share = fmod((axis ? 0.5 : strides[0] / 2) + (double)robot * strides[axis], 1);
         at[axis] = space->min[axis] + share * (space->max[axis] - space->min[axis]);
     }
+    // on a floor plan, even gaps among the nodes of its largest region
+    const struct roadmap *roadmap = &world->mission->roadmap;
+    size_t left = space->floor.drivable
+                      ? 1 + (size_t)(((double)robot + 0.5) * strides[0] * roadmap->largest_size)
+                      : 0;
+    for (const struct node *node = roadmap->nodes.at; left; node++) {
+        left -= node->region == roadmap->largest_region;
+        memcpy(at, node->at, sizeof node->at);
+    }
 }
 
 static migrad_status place_robots(migrad_world *world, migrad_error *error)
@@ -45,7 +71,7 @@ static migrad_status place_robots(migrad_world *world, migrad_error *error)
     const migrad_world_options *options = &world->options;
     const migrad_space *space = world->mission->space;
     if (options->base)
-        TRY(check_inside(space, options->base, "the base", error));
+        TRY(check_foothold(space, options->base, "the base", error));
     for (size_t i = 0; i < options->robot_count; i++) {
         migrad_robot *robot = &world->robots[i];
         robot->id = (uint32_t)i;
@@ -56,7 +82,7 @@ static migrad_status place_robots(migrad_world *world, migrad_error *error)
             (options->base ? place_near : place_apart)(world, i, robot->pose.position);
         robot->pose.position_error = options->position_error;
         TRY(migrad_pose_check(&robot->pose, error));
-        TRY(check_inside(space, robot->pose.position, "a robot's start", error));
+        TRY(check_foothold(space, robot->pose.position, "a robot's start", error));
         world->homes[i] = robot->pose;
         if (options->base)
             memcpy(world->homes[i].position, options->base, sizeof robot->pose.position);

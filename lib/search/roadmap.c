@@ -1,22 +1,43 @@
 #include "search/roadmap.h"
 
+#include "belief/belief.h"
+
 enum { MAX_FLAT_NODES = 1 << 20, MAX_SOLID_NODES = 1 << 17 };
+
+static bool add_node(struct roadmap *roadmap, struct node node, size_t cell, bool *starts_patch)
+{
+    const uint32_t index = (uint32_t)roadmap->nodes.count;
+    if ((*starts_patch ||
+         index - roadmap->patches.at[roadmap->patches.count - 1] == MAX_SURVEYED) &&
+        !APPEND(roadmap->patches, index))
+        return false;
+    *starts_patch = false;
+    node.cell = (uint32_t)cell;
+    node.patch = (uint32_t)roadmap->patches.count - 1;
+    node.region = NO_NODE;
+    roadmap->cell_nodes[cell] = MIN(roadmap->cell_nodes[cell], index);
+    return APPEND(roadmap->nodes, node);
+}
 
 static bool add_patch(struct roadmap *roadmap, struct window window)
 {
     const struct grid *grid = &roadmap->grid;
-    if (!APPEND(roadmap->patches, (uint32_t)roadmap->nodes.count))
-        return false;
+    bool has_room = true, starts_patch = true;
     EACH_CELL(cell, grid, window) {
-        const struct node node = {
-            {grid_middle(grid, 0, x), grid_middle(grid, 1, y), grid_middle(grid, 2, z)},
-            0,
-            (uint32_t)roadmap->patches.count - 1};
-        roadmap->cell_nodes[cell] = (uint32_t)roadmap->nodes.count;
-        if (!APPEND(roadmap->nodes, node))
-            return false;
+        struct node node = {
+            {grid_middle(grid, 0, x), grid_middle(grid, 1, y), grid_middle(grid, 2, z)}};
+        roadmap->cell_nodes[cell] = NO_NODE;
+        if (!roadmap->labels)
+            has_room = has_room && add_node(roadmap, node, cell, &starts_patch);
+        for (uint32_t piece = roadmap->labels ? roadmap->cell_pieces[grid_index(grid, x, y, 0)] : 0;
+             piece; piece = roadmap->pieces.at[piece - 1].next) {
+            node = roadmap->pieces.at[piece - 1].node;
+            node.at[2] = grid_middle(grid, 2, z);
+            node.piece = piece - 1;
+            has_room = has_room && add_node(roadmap, node, cell, &starts_patch);
+        }
     }
-    return true;
+    return has_room;
 }
 
 static bool add_nodes(struct roadmap *roadmap)
@@ -48,27 +69,57 @@ static bool add_edges(struct roadmap *roadmap, struct node *node)
     }
     node->first_edge = (uint32_t)roadmap->edges.count;
     EACH_CELL(cell, grid, around) {
-        const struct node *other = &roadmap->nodes.at[roadmap->cell_nodes[cell]];
-        const struct edge edge = {roadmap->cell_nodes[cell],
-                                  (float)(distance(node->at, other->at) / roadmap->side)};
-        if (other != node && !APPEND(roadmap->edges, edge))
-            return false;
+        for (uint32_t to = roadmap->cell_nodes[cell];
+             to < roadmap->nodes.count && roadmap->nodes.at[to].cell == cell; to++) {
+            const struct node *other = &roadmap->nodes.at[to];
+            const bool joins = !roadmap->labels ||
+                               pieces_touch(roadmap, node->piece, other->piece) ||
+                               roadmap_is_clear(roadmap, node->at, other->at);
+            if (other != node && joins &&
+                !APPEND(roadmap->edges, ((struct edge){to, (float)(distance(node->at, other->at) /
+                                                                   roadmap->side)})))
+                return false;
+        }
     }
     node[1].first_edge = (uint32_t)roadmap->edges.count;
     return true;
 }
 
+static bool find_regions(struct roadmap *roadmap)
+{
+    struct node *nodes = roadmap->nodes.at;
+    uint32_t *queue = malloc((roadmap->nodes.count + 1) * sizeof *queue);
+    for (uint32_t seed = 0; queue && seed < roadmap->nodes.count; seed++) {
+        uint32_t count = 0;
+        if (nodes[seed].region == NO_NODE)
+            nodes[queue[count++] = seed].region = seed;
+        for (uint32_t i = 0; i < count; i++) {
+            for (uint32_t edge = nodes[queue[i]].first_edge; edge < nodes[queue[i] + 1].first_edge;
+                 edge++) {
+                if (nodes[roadmap->edges.at[edge].to].region == NO_NODE)
+                    nodes[queue[count++] = roadmap->edges.at[edge].to].region = seed;
+            }
+        }
+        roadmap->largest_region = count > roadmap->largest_size ? seed : roadmap->largest_region;
+        roadmap->largest_size = MAX(roadmap->largest_size, count);
+    }
+    free(queue);
+    return queue;
+}
+
 bool migrad_roadmap_build(struct roadmap *roadmap, const migrad_space *space, double side)
 {
     roadmap->space = space;
+    if (space->floor.drivable) // pixels that touch must lie in cells that do
+        side = MAX(side, 2 * space->floor.resolution);
     roadmap->grid = migrad_grid_of_side(space, space->dimensions, side,
                                         space->dimensions == 3 ? MAX_SOLID_NODES : MAX_FLAT_NODES);
     roadmap->side = MAX(roadmap->grid.side[0], roadmap->grid.side[1]);
-    bool has_room =
-        TAKE(&roadmap->pool, roadmap->cell_nodes, roadmap->grid.count) && add_nodes(roadmap);
+    bool has_room = TAKE(&roadmap->pool, roadmap->cell_nodes, roadmap->grid.count) &&
+                    (!space->floor.drivable || migrad_regions_find(roadmap)) && add_nodes(roadmap);
     for (size_t node = 0; has_room && node < roadmap->nodes.count; node++)
         has_room = add_edges(roadmap, &roadmap->nodes.at[node]);
-    return has_room;
+    return has_room && find_regions(roadmap);
 }
 
 void migrad_roadmap_free(struct roadmap *roadmap)
@@ -76,10 +127,23 @@ void migrad_roadmap_free(struct roadmap *roadmap)
     free(roadmap->nodes.at);
     free(roadmap->edges.at);
     free(roadmap->patches.at);
+    free(roadmap->pieces.at);
+    free(roadmap->contacts.at);
     migrad_pool_free(&roadmap->pool);
 }
 
 uint32_t migrad_roadmap_locate(const struct roadmap *roadmap, const double position[3])
 {
-    return roadmap->cell_nodes[grid_cell(&roadmap->grid, position)];
+    const struct floor *floor = &roadmap->space->floor;
+    if (!floor->drivable)
+        return roadmap->cell_nodes[grid_cell(&roadmap->grid, position)];
+    if (!floor_is_open(floor, floor->drivable, position))
+        return NO_NODE;
+    const uint32_t piece = roadmap->labels[floor_pixel(floor, position)];
+    const double *at = roadmap->pieces.at[piece].node.at;
+    uint32_t node =
+        roadmap->cell_nodes[grid_cell(&roadmap->grid, (double[3]){at[0], at[1], position[2]})];
+    while (roadmap->nodes.at[node].piece != piece)
+        node++;
+    return node;
 }

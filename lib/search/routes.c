@@ -1,11 +1,9 @@
-/* Finding, choosing and following routes.
+/* Finding and choosing routes.
  *
  * Dijkstra's search grows a tree of routes that are short, safe and rich. Each is scored by the
  * rate at which it would learn: along the way, and during a stay at its end. */
-#include "core/random.h"
-#include "search/mission.h"
 
-#include <string.h>
+#include "search/mission.h"
 
 /* In the time that it takes to travel one range: the stay at a goal, the least length of a route,
  * and the delay that losing a robot is as bad as. */
@@ -133,25 +131,6 @@ struct findings migrad_route_search(struct turn *turn, uint32_t target, size_t m
     return search.findings;
 }
 
-/* Routes are shifted off the lattice, since a spot that was read before gives little. */
-static void shift_route(const struct turn *turn)
-{
-    const migrad_mission *mission = turn->mission;
-    struct agent *agent = turn->agent;
-    struct random random = random_stream(mission->events->options.seed, RANDOM_ROUTES,
-                                         (uint64_t)(agent - mission->agents.at), mission->step);
-    const bool shifts = mission->options.planner == MIGRAD_LOOKAHEAD &&
-                        turn->sensor->model.shape != MIGRAD_DISK && mission->options.max_risk == 0;
-    for (int axis = 0; axis < 3; axis++) {
-        const double shift =
-            shifts * 0.8 * (random_uniform(&random) - 0.5) * mission->roadmap.grid.side[axis];
-        for (size_t i = 0; i < agent->waypoint_count; i++)
-            agent->waypoints[i][axis] = axis < mission->space->dimensions
-                                            ? agent->waypoints[i][axis] + shift
-                                            : turn->robot->pose.position[2];
-    }
-}
-
 void migrad_route_adopt(struct turn *turn, uint32_t goal)
 {
     migrad_mission *mission = turn->mission;
@@ -161,30 +140,10 @@ void migrad_route_adopt(struct turn *turn, uint32_t goal)
         *--first = node;
     first += end - first > 1; // it is in that cell already
     agent->goal = goal;
-    agent->passed = 0;
-    agent->waypoint_count = MIN((size_t)(end - first), MAX_WAYPOINTS);
-    for (size_t i = 0; i < agent->waypoint_count; i++)
-        memcpy(agent->waypoints[i], mission->roadmap.nodes.at[first[i]].at,
-               sizeof *agent->waypoints);
-    shift_route(turn);
+    migrad_waypoints_draw(turn, first, (size_t)(end - first));
     if (mission->options.planner != MIGRAD_SWEEP) {
         enum { CLAIMED_NODES = 24 };
         const size_t claimed = MIN((size_t)(end - first), CLAIMED_NODES);
         migrad_claim(mission, agent, end - claimed, claimed, claim_reach(turn->sensor));
-    }
-}
-
-void migrad_route_follow(struct turn *turn, migrad_pose *next)
-{
-    struct agent *agent = turn->agent;
-    *next = turn->robot->pose;
-    for (double left = turn->stride; left > 0 && has_route(agent);) {
-        const double *waypoint = agent->waypoints[agent->passed],
-                     gap = distance(next->position, waypoint);
-        const double share = gap > left ? left / gap : 1;
-        for (int axis = 0; axis < 3; axis++)
-            next->position[axis] += share * (waypoint[axis] - next->position[axis]);
-        agent->passed += gap <= left;
-        left -= gap;
     }
 }

@@ -9,7 +9,7 @@
 /* Squares of lengths must stay finite. */
 static const double LONGEST = 1e100;
 
-static migrad_status check_box(const migrad_space_options *box, migrad_error *error)
+migrad_status migrad_box_check(const migrad_space_options *box, migrad_error *error)
 {
     for (int axis = 0; axis < 3; axis++) {
         const double min = box->min[axis], max = box->max[axis];
@@ -29,10 +29,16 @@ migrad_status migrad_space_create(const migrad_space_options *options, migrad_sp
         return REFUSE(error, "need options and a place for the space");
     migrad_space_options box;
     TRY(migrad_adopt(&box, sizeof box, options, "space options", error));
-    TRY(check_box(&box, error));
+
     migrad_space *made = calloc(1, sizeof *made);
     if (!made)
         return NO_MEMORY(error, "the space");
+    const migrad_status status = migrad_floor_init(&made->floor, &made->pool, &box, error);
+    if (status != MIGRAD_OK) {
+        migrad_space_destroy(made);
+        return status;
+    }
+    made->robot_radius = box.robot_radius;
     memcpy(made->min, box.min, sizeof made->min);
     memcpy(made->max, box.max, sizeof made->max);
     made->dimensions = box.min[2] < box.max[2] ? 3 : 2;
@@ -42,6 +48,8 @@ migrad_status migrad_space_create(const migrad_space_options *options, migrad_sp
 
 void migrad_space_destroy(migrad_space *space)
 {
+    if (space)
+        migrad_pool_free(&space->pool);
     free(space);
 }
 

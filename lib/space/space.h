@@ -2,9 +2,12 @@
 #ifndef MIGRAD_SPACE_SPACE_H
 #define MIGRAD_SPACE_SPACE_H
 
-#include <migrad/space.h>
+#include "space/floor.h"
 
 struct migrad_space {
+    struct pool pool;
+    struct floor floor;
+    double robot_radius;
     double min[3], max[3];
     int dimensions;
 };
@@ -13,6 +16,13 @@ migrad_status migrad_pose_check(const migrad_pose *pose, migrad_error *error);
 
 /* How far `position` is from the box; height over a flat area does not count. */
 double migrad_space_excess(const migrad_space *space, const double position[3]);
+
+/* Moves `position` to the nearest place where a robot may be, if that is within its radius and
+ * `slack`. */
+static inline bool space_find_foothold(const migrad_space *space, double position[3], double slack)
+{
+    return migrad_floor_snap_robot(&space->floor, position, space->robot_radius + slack);
+}
 
 /* Moves `position` to the nearest place in the box. */
 void migrad_space_clamp(const migrad_space *space, double position[3]);

@@ -1,3 +1,4 @@
 #include "pictures.h"
 
-__attribute__((visibility("default"))) const struct pictures migrad_pictures = {plot_figure};
+__attribute__((visibility("default")))
+const struct pictures migrad_pictures = {plot_figure, read_image};

@@ -32,6 +32,7 @@ struct panel {
 
 struct figure {
     double min[2], max[2];
+    const migrad_space_options *space; // for its map and fence
     struct panel events, hazards;
     bool is_sampled; // it then has an expected count in place of an entropy
     struct mark *marks;
@@ -42,13 +43,15 @@ struct figure {
 
 /* Each returns NULL, or the cause of its failure. */
 struct pictures {
-    const char *(*plot)(FILE *stream, const char *format, struct figure const *figure);
+    const char *(*plot)(FILE *stream, const char *format, const struct figure *figure);
+    const char *(*read_image)(FILE *stream, const char *format, struct raster *raster);
 };
 
 /* In the tool: quits if the module cannot be loaded. */
 const struct pictures *pictures(void);
 
 /* In the module. */
+const char *read_image(FILE *stream, const char *format, struct raster *raster);
 const char *plot_figure(FILE *stream, const char *format, const struct figure *figure);
 
 #endif

@@ -44,6 +44,44 @@ static void draw_raster(const struct axes *axes, struct raster raster, double fu
     cairo_surface_destroy(mask);
 }
 
+/* Greys what is not free, sampled at the page's resolution, and outlines the fence. */
+static void draw_place(const struct axes *axes, const migrad_space_options *space)
+{
+    const double cosine = cos(space->yaw), sine = sin(space->yaw);
+    struct raster walls = {
+        MAX_PIXELS, MAX_PIXELS,
+        space->occupancy ? calloc((size_t)MAX_PIXELS * MAX_PIXELS, sizeof(double)) : NULL};
+    for (size_t y = 0; walls.values && y < MAX_PIXELS; y++) {
+        for (size_t x = 0; x < MAX_PIXELS; x++) {
+            const double east = axes->min[0] +
+                                ((double)x + 0.5) / MAX_PIXELS * (axes->max[0] - axes->min[0]) -
+                                space->origin[0];
+            const double north = axes->min[1] +
+                                 ((double)y + 0.5) / MAX_PIXELS * (axes->max[1] - axes->min[1]) -
+                                 space->origin[1];
+            const double column = (cosine * east + sine * north) / space->resolution,
+                         row = (cosine * north - sine * east) / space->resolution;
+            const int value =
+                column >= 0 && row >= 0 && column < space->width && row < space->height
+                    ? space->occupancy[(size_t)row * space->width + (size_t)column]
+                    : -1;
+            walls.values[y * MAX_PIXELS + x] = value < 0 ? 0.05 : value / 100.0;
+        }
+    }
+    draw_raster(axes, walls, 1, INK);
+    free(walls.values);
+    for (size_t corner = 0; corner < space->fence_count; corner++)
+        cairo_line_to(axes->pen, page_x(axes, space->fence[2 * corner]),
+                      page_y(axes, space->fence[2 * corner + 1]));
+    cairo_close_path(axes->pen);
+    cairo_save(axes->pen);
+    cairo_set_dash(axes->pen, (double[]){4, 3}, 2, 0);
+    cairo_set_line_width(axes->pen, 1);
+    set_colour(axes->pen, INK, 1);
+    cairo_stroke(axes->pen);
+    cairo_restore(axes->pen);
+}
+
 enum symbol { CIRCLE, TRIANGLE, CROSS };
 
 static void draw_symbol(cairo_t *pen, enum symbol symbol, double x, double y, double size)
@@ -167,6 +205,11 @@ static void draw_page(struct axes map, const struct figure *figure)
     cairo_paint(pen);
     cairo_select_font_face(pen, "sans-serif", CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_NORMAL);
     cairo_set_line_join(pen, CAIRO_LINE_JOIN_BEVEL);
+    for (int panel = 0; panel < 3; panel++) {
+        struct axes each = map;
+        each.left += panel * (SIDE + GAP);
+        draw_place(&each, figure->space);
+    }
     draw_paths(&map, figure);
     draw_truth(&map, &figure->events, CIRCLE);
     draw_truth(&map, &figure->hazards, TRIANGLE);

@@ -4,11 +4,12 @@ import sys
 
 import field
 import information
+import places
 import solvers
 
 SECTIONS = {section.__name__: section for section in [
     information.kernel, information.paper, field.site, field.calibration, field.wrong, field.district,
-    solvers.exact, solvers.reach]}
+    places.office, places.rescue, solvers.exact, solvers.reach]}
 
 for name in sys.argv[1:] or SECTIONS:
     if name not in SECTIONS:

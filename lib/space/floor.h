@@ -1,0 +1,85 @@
+/* The floor plan: which pixels let sight through, and which a robot's centre may be in. */
+#ifndef MIGRAD_SPACE_FLOOR_H
+#define MIGRAD_SPACE_FLOOR_H
+
+#include "core/memory.h"
+
+#include <migrad/space.h>
+
+enum { MAX_PIXELS = 1 << 28, NO_FREE_PIXEL = 127 };
+
+/* Each layer holds 0 where it is blocked, and elsewhere the pixels to the nearest block along an
+ * axis or a diagonal, so that a ray can leap. Everything outside is blocked. */
+struct floor {
+    size_t width, height;
+    double resolution, per_length, origin[2], cos, sin;
+    uint8_t *free;        // NULL if there is no map
+    uint8_t *drivable;    // NULL if there is no fence either
+    int8_t (*to_free)[2]; // the way to the nearest free pixel
+};
+
+migrad_status migrad_box_check(const migrad_space_options *box, migrad_error *error);
+
+/* Fills in the box of a map that has none. */
+migrad_status migrad_floor_init(struct floor *floor, struct pool *pool,
+                                migrad_space_options *options, migrad_error *error);
+
+static inline void floor_place(const struct floor *floor, const double position[3], double place[2])
+{
+    const double east = (position[0] - floor->origin[0]) * floor->per_length,
+                 north = (position[1] - floor->origin[1]) * floor->per_length;
+    place[0] = floor->cos * east + floor->sin * north;
+    place[1] = floor->cos * north - floor->sin * east;
+}
+
+/* SIZE_MAX outside the plan. */
+static inline size_t floor_index(const struct floor *floor, const double place[2])
+{
+    const bool is_inside = place[0] >= 0 && place[1] >= 0 &&
+                           place[0] < (double)(int32_t)floor->width &&
+                           place[1] < (double)(int32_t)floor->height;
+    return is_inside ? (size_t)(int32_t)place[1] * floor->width + (size_t)(int32_t)place[0]
+                     : SIZE_MAX;
+}
+
+static inline size_t floor_pixel(const struct floor *floor, const double position[3])
+{
+    double place[2];
+    floor_place(floor, position, place);
+    return floor_index(floor, place);
+}
+
+/* Whether a layer is open at a position. One that is NULL is open everywhere. */
+static inline bool floor_is_open(const struct floor *floor, const uint8_t *layer,
+                                 const double position[3])
+{
+    const size_t pixel = layer ? floor_pixel(floor, position) : 0;
+    return !layer || (pixel != SIZE_MAX && layer[pixel]);
+}
+
+/* Sets x and y of `position`. */
+static inline void floor_centre(const struct floor *floor, size_t pixel, double position[3])
+{
+    const uint32_t row = (uint32_t)pixel / (uint32_t)floor->width,
+                   column = (uint32_t)pixel % (uint32_t)floor->width;
+    const double along = (column + 0.5) * floor->resolution,
+                 across = (row + 0.5) * floor->resolution;
+    position[0] = floor->origin[0] + floor->cos * along - floor->sin * across;
+    position[1] = floor->origin[1] + floor->sin * along + floor->cos * across;
+}
+
+/* Moves a position that is not free to the nearest free pixel; false if none is `within` reach. */
+bool migrad_floor_snap(const struct floor *floor, double position[3], double within);
+
+/* Likewise, to where a robot may be. It searches, so it is slow. */
+bool migrad_floor_snap_robot(const struct floor *floor, double position[3], double within);
+
+/* The pixels that a ray from `place` in the unit `direction` travels, up to `most`. */
+double migrad_floor_trace(const struct floor *floor, const uint8_t *layer, const double place[2],
+                          const double direction[2], double most);
+
+/* Whether a layer is open all along a segment. */
+bool migrad_floor_is_clear(const struct floor *floor, const uint8_t *layer, const double from[3],
+                           const double to[3]);
+
+#endif

@@ -1,0 +1,143 @@
+/* Rays and nearest places on a floor plan. */
+#include "core/scalar.h"
+#include "space/sight.h"
+
+#include <string.h>
+
+/* A robot that is reported this many pixels into a wall still sees from the room beside it. */
+enum { WALL_TOLERANCE = 4 };
+
+bool migrad_floor_snap(const struct floor *floor, double position[3], double within)
+{
+    double place[2];
+    floor_place(floor, position, place);
+    const double inside[2] = {clamp(place[0], 0, (double)floor->width - 0.5),
+                              clamp(place[1], 0, (double)floor->height - 0.5)};
+    const size_t pixel = floor_index(floor, inside);
+    if (floor->free[pixel] && inside[0] == place[0] && inside[1] == place[1])
+        return true;
+    const int8_t *way = floor->to_free[pixel];
+    if (way[0] == NO_FREE_PIXEL ||
+        square(way[0] + inside[0] - place[0]) + square(way[1] + inside[1] - place[1]) >
+            square(within * floor->per_length + 1))
+        return false;
+    floor_centre(floor, (size_t)((ptrdiff_t)pixel + way[0] + way[1] * (ptrdiff_t)floor->width),
+                 position);
+    return true;
+}
+
+bool migrad_floor_snap_robot(const struct floor *floor, double position[3], double within)
+{
+    if (floor_is_open(floor, floor->drivable, position))
+        return true;
+    const double from[3] = {position[0], position[1], position[2]};
+    const int span = (int)MIN(within * floor->per_length, 500) + 2;
+    const bool is_free = floor_is_open(floor, floor->free, from);
+    double place[2], least = INFINITY;
+    floor_place(floor, from, place);
+    for (int north = -span; north <= span; north++) {
+        for (int east = -span; east <= span; east++) {
+            const size_t pixel = floor_index(floor, (double[2]){place[0] + east, place[1] + north});
+            if (pixel == SIZE_MAX || !floor->drivable[pixel] ||
+                east * east + north * north >= least)
+                continue;
+            double centre[3] = {0, 0, from[2]};
+            floor_centre(floor, pixel, centre);
+            if (!is_free || migrad_floor_is_clear(floor, floor->free, from, centre)) {
+                least = east * east + north * north;
+                memcpy(position, centre, sizeof centre);
+            }
+        }
+    }
+    return isfinite(least);
+}
+
+double migrad_floor_trace(const struct floor *floor, const uint8_t *layer, const double place[2],
+                          const double direction[2], double most)
+{
+    static const double NUDGE = 1e-5;
+    const double inverse[2] = {1 / direction[0], 1 / direction[1]};
+    for (double gone = 0; gone < most;) {
+        const double at[2] = {place[0] + gone * direction[0], place[1] + gone * direction[1]};
+        const size_t pixel = floor_index(floor, at);
+        if (pixel == SIZE_MAX || !layer[pixel])
+            return gone;
+        // to the edge of the open square round this pixel
+        double to_edge[2];
+        for (int axis = 0; axis < 2; axis++) {
+            const double edge =
+                (int32_t)at[axis] + (direction[axis] > 0 ? layer[pixel] : 1 - layer[pixel]);
+            to_edge[axis] = direction[axis] == 0 ? INFINITY : (edge - at[axis]) * inverse[axis];
+        }
+        const double step = MIN(to_edge[0], to_edge[1]);
+        // through a corner, both pixels beside it must be open
+        for (int axis = 0;
+             axis < 2 && fabs(to_edge[0] - to_edge[1]) < 4 * NUDGE && gone + step < most; axis++) {
+            const double beside[2] = {at[0] + (step + (axis ? -0.01 : 0.01)) * direction[0],
+                                      at[1] + (step + (axis ? 0.01 : -0.01)) * direction[1]};
+            if (floor_index(floor, beside) == SIZE_MAX || !layer[floor_index(floor, beside)])
+                return gone + step;
+        }
+        gone += step + NUDGE;
+    }
+    return most;
+}
+
+bool migrad_floor_is_clear(const struct floor *floor, const uint8_t *layer, const double from[3],
+                           const double to[3])
+{
+    if (!layer)
+        return true;
+    double a[2], b[2];
+    floor_place(floor, from, a);
+    floor_place(floor, to, b);
+    const size_t end = floor_index(floor, b);
+    const double length = sqrt(square(b[0] - a[0]) + square(b[1] - a[1]));
+    if (end == SIZE_MAX || !layer[end])
+        return false;
+    return length == 0 ||
+           migrad_floor_trace(floor, layer, a,
+                              (double[2]){(b[0] - a[0]) / length, (b[1] - a[1]) / length},
+                              length) == length;
+}
+
+void migrad_sight_trace(struct sight *sight, const struct floor *floor, const double position[3],
+                        double reach)
+{
+    double eye[3] = {position[0], position[1]}, place[2];
+    migrad_floor_snap(floor, eye, WALL_TOLERANCE * floor->resolution);
+    floor_place(floor, eye, place);
+    const double most = MIN(reach * floor->per_length, (double)(floor->width + floor->height));
+    *sight = (struct sight){{eye[0], eye[1]}, most * floor->resolution / 255};
+    for (int ray = 0; ray < RAYS; ray++) {
+        const double turn = (ray + 0.5) * 4 / RAYS, east = fabs(turn - 2) - 1,
+                     north = (turn < 2 ? 1 : -1) * (1 - fabs(east));
+        const double scale = 1 / sqrt(east * east + north * north);
+        const double direction[2] = {(floor->cos * east + floor->sin * north) * scale,
+                                     (floor->cos * north - floor->sin * east) * scale};
+        sight->depth[ray] = (uint8_t)ceil(
+            255 * (migrad_floor_trace(floor, floor->free, place, direction, most) / most));
+    }
+}
+
+void migrad_sight_mask(const struct sight *sight, const struct floor *floor,
+                       const double position[3], const double *points, size_t count,
+                       double *is_seen)
+{
+    if (!sight) {
+        double eye[3] = {position[0], position[1]};
+        migrad_floor_snap(floor, eye, WALL_TOLERANCE * floor->resolution);
+        for (size_t i = 0; i < count; i++)
+            is_seen[i] =
+                is_seen[i] != 0 && migrad_floor_is_clear(floor, floor->free, eye, points + 3 * i);
+        return;
+    }
+    const float per_unit = (float)(1 / sight->unit);
+    for (size_t i = 0; i < count; i++) {
+        const float east = (float)(points[3 * i] - sight->from[0]) * per_unit,
+                    north = (float)(points[3 * i + 1] - sight->from[1]) * per_unit;
+        const float turn = 2 - copysignf(1 + east / (fabsf(east) + fabsf(north) + 1e-20F), north);
+        const float depth = sight->depth[(int32_t)(MIN(turn, 4.0F) * (RAYS / 4.0F)) % RAYS];
+        is_seen[i] = east * east + north * north <= depth * depth;
+    }
+}

@@ -1,0 +1,14 @@
+#ifndef MIGRAD_EXPORT_H
+#define MIGRAD_EXPORT_H
+
+#include "pictures/pictures.h"
+#include "scenario.h"
+
+/* A belief's marginals from above: the likeliest cell of each column. The caller frees them. */
+struct raster belief_from_above(const migrad_belief *belief);
+
+/* Writes PREFIX-events and PREFIX-hazards as ROS maps, and PREFIX-detections.csv. NULL does
+ * nothing. */
+void export_mission(const char *prefix, const struct scenario *scenario, migrad_mission *mission);
+
+#endif
