@@ -160,6 +160,7 @@ migrad_mission *start_mission(const struct scenario *scenario, uint64_t seed, ui
     options.events = &events;
     options.hazards = options.hazards ? &hazards : NULL;
     options.threads = threads;
+    options.duration = scenario->steps;
     migrad_mission *mission;
     migrad_error error;
     if (migrad_mission_create(scenario->space, &options, &mission, &error) != MIGRAD_OK)

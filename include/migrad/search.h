@@ -53,6 +53,9 @@ typedef struct migrad_mission_options {
     double step; /**< How far a robot moves per plan. Default a twentieth of the sensor's range. */
     double max_risk; /**< No robot steps to where its chance of failing is above this, except away
                         from worse. Default no cap. */
+    uint64_t
+        duration; /**< The steps that the mission will have, if that is known. With a disk sensor
+                     over open ground, the look-ahead then plans all of them in its first step. */
 } migrad_mission_options;
 
 /**

@@ -16,8 +16,12 @@ static void fold_batch(const struct intensity *intensity, const struct likelihoo
                        const struct trial *trial, struct batch *batch)
 {
     double chance[AT_ONCE];
-    if (migrad_likelihood_evaluate(model, &trial->pose, batch->points[0], batch->count, chance,
-                                   NULL, NULL, NULL) == MIGRAD_OK) {
+    // a cell on a sharp edge is only partly cleared
+    migrad_pose pose = trial->pose;
+    pose.position_error =
+        hypot(pose.position_error, intensity->is_sharp * intensity->grid.side[0] / 3);
+    if (migrad_likelihood_evaluate(model, &pose, batch->points[0], batch->count, chance, NULL, NULL,
+                                   NULL) == MIGRAD_OK) {
         for (size_t i = 0; i < batch->count; i++)
             chance[i] = 1 - chance[i];
         model->math->log(chance, batch->count);
@@ -32,6 +36,7 @@ void migrad_intensity_fold(const struct intensity *intensity, const struct likel
 {
     const struct grid *grid = &intensity->grid;
     const double *at = trial->pose.position;
+    reach += intensity->is_sharp * grid->side[0];
     const struct window window = grid_window(grid, at, at, reach);
     const struct floor *floor = &model->space->floor;
     struct sight sight = {.unit = 0};

@@ -10,7 +10,8 @@
 
 enum { MOVES_PER_PHASE = 4 };
 
-/* The weight of an empty slot, in phases that take turns. */
+/* The weight of an empty slot, by phase. Shifts come first: a point that is born to explain
+ * what another could have moved to explain is slow to die. */
 static const double FOR_BIRTHS = 1.5, FOR_SHIFTS = 0.1;
 
 /* The least chance of a trigger, and of none, so that no state is a dead end. */
@@ -341,7 +342,8 @@ static void run_visit(struct gang *gang)
     for (size_t near = 0; near < mover->nearby.count; near++)
         triggers += sampled->factors.at[mover->nearby.at[near]].count;
     for (size_t phase = 0; phase < gang->visit->phases; phase++) {
-        gang->empty_weight = phase % 2 ? FOR_SHIFTS : FOR_BIRTHS;
+        gang->empty_weight =
+            phase % 2 && phase + 1 >= gang->visit->phases / 2 ? FOR_BIRTHS : FOR_SHIFTS;
         open_phase(gang);
         for (int i = 0; i < MOVES_PER_PHASE; i++)
             move(gang, 2.5 * sampled->range / sqrt(triggers));

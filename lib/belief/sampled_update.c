@@ -97,11 +97,12 @@ static void plan_visit(struct sampled *sampled, struct visit *visit, struct rand
         visit->box = wide;
         return;
     }
-    // a failure is rare and says much; so do the first few trials
-    const double worth = (!trial->triggered                   ? 1
-                          : model == sampled->belief->failure ? 40
-                                                              : TRIGGER_EFFORT) +
-                         200 / (double)(10 + sampled->rounds);
+    // a trigger that no leak explains is rare and says much; so do the first few trials
+    const double worth =
+        (!trial->triggered                                                ? 1
+         : model == sampled->belief->failure || model->model.leak < FAINT ? 40
+                                                                          : TRIGGER_EFFORT) +
+        200 / (double)(10 + sampled->rounds);
     // a small team can afford more
     const double pairs = worth * EFFORT * clamp(sqrt(100 / (double)sampled->visit_count), 1, 3.5) /
                          (PHASE_COST + (double)factors) / 4;

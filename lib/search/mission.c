@@ -90,6 +90,7 @@ void migrad_mission_destroy(migrad_mission *mission)
     migrad_roadmap_free(&mission->roadmap);
     migrad_pool_free(&mission->pool);
     free(mission->agents.at);
+    free(mission->tours.cells.at);
     free(mission->next.at);
 
     free(mission);

@@ -16,11 +16,12 @@ enum {
 
 /* What one step at a node is worth, and what it risks. */
 struct worth {
-    float gain;     // nats, less the price of the known risk
-    float novelty;  // above 1 if that is worth going for
-    float risk;     // the chance of failing in the next step
-    float exposure; // the same, per step of a long route
-    float known;    // the part that is due to hazards that are known of
+    float gain;        // nats, less the price of the known risk
+    float novelty;     // above 1 if that is worth going for
+    float risk;        // the chance of failing in the next step
+    float exposure;    // the same, per step of a long route
+    uint32_t sharpens; // whether that is for points that have been hinted at
+    float known;       // the part that is due to hazards that are known of
 };
 
 /* The worth of every node to one kind of robot, surveyed patch by patch as routes reach them. */
@@ -43,7 +44,9 @@ struct agent {
     uint64_t due;     // the step at which to plan again
     uint32_t goal;    // a node
     uint16_t is_idle; // its last wide search found nothing worth going for
-    uint16_t is_lost;
+    uint8_t is_lost, is_touring;
+    uint64_t toured, tour_end; // its part of the tours
+    uint64_t heard;            // the step of a trigger that it has not finished with, or 0
     uint64_t sweep_first, sweep_length, swept; // its stretch of the lawnmower's path
     uint64_t looked; // the step at which it last looked round, or came near `anchor`
     double anchor[3], expected[3];
@@ -52,6 +55,12 @@ struct agent {
     struct claim {
         uint32_t node, weight;
     } claims[MAX_CLAIMS];
+};
+
+struct tours {
+    double origin[2], side;
+    uint64_t width;
+    LIST(int32_t) cells;
 };
 
 /* A node's entry in the search under way. */
@@ -70,6 +79,7 @@ struct migrad_mission {
     LIST(struct agent) agents; // in the order of the last team
 
     struct roadmap roadmap;
+    struct tours tours;
     struct outlook outlooks[MAX_OUTLOOKS];
     uint32_t *claimed; // by teammates' routes, at each node
     float *lingered;   // crossings of each node
@@ -189,6 +199,11 @@ void migrad_waypoints_follow(const struct turn *turn, migrad_pose *next);
 void migrad_claim(migrad_mission *mission, struct agent *agent, const uint32_t *nodes, size_t count,
                   double reach);
 enum { FULL_CLAIM = 256 };
+
+/* tours.c. Plans tours for a new team, if they suit the mission. */
+void migrad_tours_plan(migrad_mission *mission, const migrad_robot *robots, size_t count);
+/* Makes what is left of its tour the agent's route; false if it has none, or has left it. */
+bool migrad_tours_continue(struct turn *turn);
 
 /* planners.c. Each sets the agent's route and status; `next` arrives as the gradient's step. */
 void migrad_plan_lookahead(struct turn *turn);

@@ -140,6 +140,7 @@ static double survey_patch(struct turn *turn, uint32_t patch, double *memory)
                            (float)MIN(MAX(seen[i].unseen / unseen_enough,
                                           seen[i].information * seen[i].vagueness / sharp_enough),
                                       1e9)};
+        worth->sharpens = seen[i].information * seen[i].vagueness > sharp_enough;
         if (hazards)
             price_risk(turn, risked[i], worth);
         best_gain = MAX(best_gain, worth->gain);
@@ -214,7 +215,7 @@ static void forget(const void *context, uint32_t patch)
 {
     const migrad_mission *mission = context;
     for (size_t i = 0; i < MAX_OUTLOOKS && mission->outlooks[i].nodes; i++)
-        mission->outlooks[i].patches[patch].step = 0;
+        mission->outlooks[i].patches[patch] = (struct survey_stamp){0};
 }
 
 void migrad_outlook_forget(migrad_mission *mission, const double at[3], double reach)

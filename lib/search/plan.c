@@ -48,6 +48,7 @@ static void heed_news(const struct turn *turn)
                 agent->due = distance(agent->waypoints[i], alarm->at) < reach ? 0 : agent->due;
             agent->due = gap < reach ? 0 : agent->due;
         } else if (mission->options.planner == MIGRAD_LOOKAHEAD && gap < 2 * turn->stride) {
+            agent->heard = agent->is_touring ? mission->step : agent->heard;
             // on a long way, it would otherwise drive past what it has just sensed
             agent->due = MIN(agent->due, mission->step + 2 +
                                              (uint64_t)(turn->sensor->model.range / turn->stride));
@@ -127,7 +128,8 @@ static void brief(struct turn turn)
     struct agent *agent = turn.agent;
     if (turn.robot->state == MIGRAD_ROBOT_READY) {
         heed_news(&turn);
-        if (turn.mission->options.planner == MIGRAD_LOOKAHEAD && is_due(&turn))
+        if (turn.mission->options.planner == MIGRAD_LOOKAHEAD && !agent->is_touring &&
+            is_due(&turn))
             migrad_outlook_queue(&turn);
         return;
     }
@@ -156,8 +158,9 @@ static migrad_status begin_step(migrad_mission *mission, const migrad_robot *rob
                                    count, mission->next.at, NULL, error));
     mission->step++;
     mission->surveyed = 0;
-    if (match_team(mission, robots, count) && mission->options.planner == MIGRAD_SWEEP)
-        migrad_sweep_share_out(mission, robots, count);
+    if (match_team(mission, robots, count))
+        (mission->options.planner == MIGRAD_SWEEP ? migrad_sweep_share_out
+                                                  : migrad_tours_plan)(mission, robots, count);
     for (size_t i = 0; i < count; i++)
         brief(turn_of(mission, robots, i, NULL));
     migrad_outlook_survey_queue(mission);

@@ -39,7 +39,7 @@ void migrad_plan_lookahead(struct turn *turn)
 {
     migrad_mission *mission = turn->mission;
     struct agent *agent = turn->agent;
-    if (!is_due(turn))
+    if (migrad_tours_continue(turn) || !is_due(turn))
         return;
     migrad_claim(mission, agent, NULL, 0, 0);
     const struct findings found = seek(turn);

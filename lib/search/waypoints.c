@@ -75,20 +75,27 @@ void migrad_waypoints_follow(const struct turn *turn, migrad_pose *next)
 {
     struct agent *agent = turn->agent;
     *next = turn->robot->pose;
-    for (double left = turn->stride; left > 0 && has_route(agent);) {
+    const double *from = turn->robot->pose.position;
+    for (bool is_first = true; has_route(agent); is_first = false) {
+        // where this leg leaves the circle of one stride
         const double *waypoint = agent->waypoints[agent->passed],
-                     gap = distance(next->position, waypoint);
-        double ahead[3];
+                     length = distance_squared(next->position, waypoint);
+        double along = 0, ahead[3];
         for (int axis = 0; axis < 3; axis++)
-            ahead[axis] = gap > left ? next->position[axis] +
-                                           left / gap * (waypoint[axis] - next->position[axis])
-                                     : waypoint[axis];
-        // a step is straight, so it may not cut a corner
-        if (left < turn->stride &&
-            !roadmap_is_clear(&turn->mission->roadmap, turn->robot->pose.position, ahead))
-            break;
+            along += (waypoint[axis] - next->position[axis]) * (next->position[axis] - from[axis]);
+        const double room = MAX(square(turn->stride) - distance_squared(next->position, from), 0);
+        const double share =
+            length > 0 ? (sqrt(along * along + length * room) - along) / length : 1;
+        for (int axis = 0; axis < 3; axis++)
+            ahead[axis] =
+                share < 1 ? next->position[axis] + share * (waypoint[axis] - next->position[axis])
+                          : waypoint[axis];
+        // a step is straight, so it may not cut through a wall
+        if (!is_first && !roadmap_is_clear(&turn->mission->roadmap, from, ahead))
+            return;
         memcpy(next->position, ahead, sizeof ahead);
-        agent->passed += gap <= left;
-        left -= gap;
+        if (share < 1)
+            return;
+        agent->passed++;
     }
 }

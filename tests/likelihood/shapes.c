@@ -1,6 +1,9 @@
 #include "core/scalar.h"
-#include "support/fixtures.h"
 #include "support/literal.h"
+#include "support/rooms.h"
+
+/* Of the area that evaluate() uses. */
+static double area_height;
 
 struct jet {
     double value, gradient[MIGRAD_AXES], hessian[MIGRAD_AXES * MIGRAD_AXES];
@@ -9,7 +12,7 @@ struct jet {
 static struct jet evaluate(const migrad_model *model, migrad_pose pose, const double point[3])
 {
     struct jet jet;
-    migrad_space *space = make_space(8, 0);
+    migrad_space *space = make_space(8, area_height);
     OK(migrad_model_evaluate(model, space, &pose, point, 1, &jet.value, jet.gradient, jet.hessian,
                              &error));
     migrad_space_destroy(space);
@@ -119,5 +122,47 @@ TEST_EACH(a_bad_model_is_refused_by_name, 7)
     REFUSED(migrad_model_evaluate(&model, space, &(migrad_pose){0}, (double[3]){0}, 1, &chance,
                                   NULL, NULL, &error),
             CASES[_i].cause);
+    migrad_space_destroy(space);
+}
+
+TEST_EACH(cameras_have_smooth_edges, 36)
+{
+    struct random random = test_random(_i);
+    migrad_model model = random_model(&random, (migrad_shape)(_i % 3));
+    model.looks = (migrad_look)(_i % 2);
+    model.field_of_view = between(&random, 1.5, 3);
+    migrad_pose pose = {
+        {between(&random, 0, 1), between(&random, 0, 1), 1}, between(&random, -1, 1), 0.3};
+    area_height = _i % 4 < 2 ? 0 : 4;
+    check_derivatives(&model, pose, (double[]){2, 1, 0});
+}
+
+TEST(cameras_see_what_they_point_at)
+{
+    migrad_model camera = {sizeof camera, MIGRAD_GAUSSIAN, .range = 5, .field_of_view = M_PI / 2};
+    const double point[3] = {3, 3, 0}, full = exp(-18.0 / 50);
+    NEAR(evaluate(&camera, (migrad_pose){.heading = M_PI / 4}, point).value, full, 1e-3);
+    NEAR(evaluate(&camera, (migrad_pose){.heading = 0}, point).value, full / 2, 1e-12);
+    NEAR(evaluate(&camera, (migrad_pose){.heading = -0.5}, point).value, 0, 1e-3);
+    camera.looks = MIGRAD_DOWN;
+    const double low = evaluate(&camera, (migrad_pose){{0, 3, 2}}, point).value,
+                 middle = evaluate(&camera, (migrad_pose){{0, 3, 5}}, point).value;
+    TRUE(low < 0.01 && middle > 0.45 &&
+         evaluate(&camera, (migrad_pose){{0, 3, 10}}, point).value < 0.15);
+}
+
+TEST(walls_block_a_model_unless_it_passes_through)
+{
+    migrad_space *space = make_rooms(0, 0);
+    migrad_model model = SENSOR;
+    const double points[] = {7, 5, 0, 3, 5, 0};
+    double chance[2], gradient[8], hessian[32];
+    OK(migrad_model_evaluate(&model, space, &(migrad_pose){{5, 5}}, points, 2, chance, gradient,
+                             hessian, &error));
+    TRUE(chance[0] == 0 && gradient[0] == 0 && hessian[5] == 0 && chance[1] == 0.475);
+    model.through_walls = 1;
+    OK(migrad_model_evaluate(&model, space, &(migrad_pose){{5, 5}}, points, 2, chance, NULL, NULL,
+                             &error));
+    TRUE(chance[0] == 0.475);
     migrad_space_destroy(space);
 }

@@ -1,0 +1,49 @@
+#include "space/sight.h"
+#include "support/rooms.h"
+
+TEST(rays_agree_with_small_steps)
+{
+    migrad_space *space = make_rooms(0, 0);
+    struct random random = test_random(0);
+    int differences = 0, rough_differences = 0, blocked = 0;
+    for (int i = 0; i < 2000; i++) {
+        const migrad_pose from = random_pose(&random, 12, 0), to = random_pose(&random, 12, 0);
+        if (is_wall(from.position[0], from.position[1]))
+            continue;
+        const bool is_clear =
+            migrad_floor_is_clear(&space->floor, space->floor.free, from.position, to.position);
+        struct sight sight;
+        double is_seen;
+        migrad_sight_trace(&sight, &space->floor, from.position, 17);
+        migrad_sight_mask(&sight, &space->floor, from.position, to.position, 1, &is_seen);
+        TRUE(!is_clear || !touches_wall(from.position, to.position, 0));
+        differences += is_clear == touches_wall(from.position, to.position, 0);
+        rough_differences += is_clear != (is_seen == 1);
+        blocked += !is_clear;
+    }
+    TRUE(blocked > 500 && differences <= 3 && rough_differences <= 30);
+    migrad_space_destroy(space);
+}
+
+TEST(a_fence_keeps_robots_in_and_hides_nothing)
+{
+    const double fence[] = {1, 1, 9, 1, 9, 9, 5, 3, 1, 9};
+    migrad_space_options options = {sizeof options, .max = {10, 10}, .fence = fence,
+                                    .fence_count = 5, .robot_radius = 0.2};
+    migrad_space *space;
+    OK(migrad_space_create(&options, &space, &error));
+    const struct floor *floor = &space->floor;
+    TRUE(!floor->free && floor_is_open(floor, floor->drivable, (double[3]){2, 6}) &&
+         !floor_is_open(floor, floor->drivable, (double[3]){5, 6}));
+    TRUE(floor_is_open(floor, floor->drivable, (double[3]){5, 1.25}) &&
+         !floor_is_open(floor, floor->drivable, (double[3]){5, 1.19}));
+    TRUE(!migrad_floor_is_clear(floor, floor->drivable, (double[3]){2, 6}, (double[3]){8, 6}));
+    migrad_space_destroy(space);
+    options.robot_radius = 2.2;
+    REFUSED(migrad_space_create(&options, &space, &error), "no place");
+    options.fence_count = 2;
+    REFUSED(migrad_space_create(&options, &space, &error), "corners");
+    options = (migrad_space_options){sizeof options, .occupancy = (int8_t[1]){0}, .width = 100000,
+                                     .height = 100000, .resolution = 1};
+    FAILS(migrad_space_create(&options, &space, &error), MIGRAD_ERR_LIMIT, "past the limit");
+}
