@@ -61,19 +61,24 @@ $(BUILD)/libmigrad.so: $(LIB_OBJECTS) lib/libmigrad.map
 # The tool and the examples see only the public headers.
 
 TOOL_PACKAGES := yaml-0.1 jansson
-PICTURE_PACKAGES := cairo GraphicsMagick
+PACKAGES_pictures := cairo GraphicsMagick
+PACKAGES_xml := libxml-2.0
+MODULES := $(BUILD)/migrad-pictures.so $(BUILD)/migrad-xml.so
+TOOL_FLAGS = $(call flags_of,$(TOOL_PACKAGES) $(PACKAGES_pictures) $(PACKAGES_xml))
 
-tool: $(BUILD)/migrad $(BUILD)/migrad-pictures.so
+tool: $(BUILD)/migrad $(MODULES)
 
 $(BUILD)/obj/src/%.o: src/%.c | $(DEPS)
 	$(call say,CC) $(COMPILE) -fPIC -fvisibility=hidden $(OPENMP) \
-		$(call flags_of,$(TOOL_PACKAGES) $(PICTURE_PACKAGES)) -c $< -o $@
+		$(TOOL_FLAGS) -c $< -o $@
 
 $(BUILD)/migrad: $(call objects_of,$(wildcard src/*.c)) $(BUILD)/libmigrad.a
 	$(call say,LD) $(LINK) $^ $(call libs_of,$(TOOL_PACKAGES)) -lcsv -ldl $(LIB_LIBS) -o $@
 
 $(BUILD)/migrad-pictures.so: $(call objects_of,$(wildcard src/pictures/*.c))
-	$(call say,LD) $(LINK) -shared $^ $(call libs_of,$(PICTURE_PACKAGES)) -lm -o $@
+$(BUILD)/migrad-xml.so: $(call objects_of,$(wildcard src/xml/*.c))
+$(MODULES): $(BUILD)/migrad-%.so:
+	$(call say,LD) $(LINK) -shared $^ $(call libs_of,$(PACKAGES_$*)) -lm -o $@
 
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c examples/cooperative/*.c))
 examples: $(EXAMPLES)

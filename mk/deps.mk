@@ -3,7 +3,8 @@
 .PHONY: deps deps-ci
 
 PACKAGES := gcc libc6-dev pkg-config libsleef-dev librandom123-dev libyaml-dev libjansson-dev \
-	libcsv-dev libcairo2-dev libgraphicsmagick1-dev fonts-dejavu-core check libglpk-dev locales
+	libcsv-dev libcairo2-dev libgraphicsmagick1-dev libxml2-dev \
+	fonts-dejavu-core check libglpk-dev locales
 CI_PACKAGES := clang-format clang-tidy libomp-dev doxygen
 
 # When they are asked for, nothing is built until they are there.

@@ -19,4 +19,4 @@ install-lib: lib ## Install only the library, under DESTDIR and PREFIX
 
 install: install-lib tool ## Install the library and the tool
 	install -D -t '$(DESTDIR)$(PREFIX)/bin' $(BUILD)/migrad
-	install -D -t '$(DESTDIR)$(PREFIX)/libexec/migrad' $(BUILD)/migrad-pictures.so
+	install -D -t '$(DESTDIR)$(PREFIX)/libexec/migrad' $(MODULES)

@@ -1,7 +1,7 @@
 #ifndef MIGRAD_EXPORT_H
 #define MIGRAD_EXPORT_H
 
-#include "pictures/pictures.h"
+#include "modules.h"
 #include "scenario.h"
 
 /* A belief's marginals from above: the likeliest cell of each column. The caller frees them. */

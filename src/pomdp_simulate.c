@@ -2,31 +2,32 @@
 #include "arguments.h"
 #include "commands.h"
 #include "output.h"
+#include "policy_files.h"
 
 void pomdp_simulate(int argc, char **argv)
 {
     migrad_trials trials = {.size = sizeof trials, .seed = 1};
-    migrad_policy_files files = {.size = sizeof files};
+    uint64_t stages = 0;
     double discount = -1;
     const struct flag flags[] = {
         {"trials", "N", "how many (default 1000)", .count = &trials.trials},
         {"steps", "N", "in each (default: until the discount is 1e-6)", .count = &trials.steps},
         {"seed", "N", "decides everything random (default 1)", .count = &trials.seed},
-        {"horizon", "H", "run the H stages that -save_all wrote", .count = &files.stages},
+        {"horizon", "H", "run the H stages that -save_all wrote", .count = &stages},
         {"discount", "D", "in place of the file's", .amount = &discount},
         {0},
     };
-    struct command_line line = {"pomdp simulate MODEL POLICY.alpha",
-                                "Estimates a policy's discounted return.", .least = 2, .most = 2};
+    struct command_line line = {"pomdp simulate MODEL POLICY",
+                                "Estimates the discounted return of an .alpha or .policy file.",
+                                .least = 2, .most = 2};
     read_arguments(argc, argv, flags, &line);
-    files.alpha = line.files[1];
+
     trials.threads = line.threads;
-    trials.steps = trials.steps ? trials.steps : files.stages;
+    trials.steps = trials.steps ? trials.steps : stages;
 
     migrad_pomdp *model;
-    migrad_policy *policy;
     MUST(migrad_pomdp_read(line.files[0], discount < 0 ? NULL : &discount, &model, &failure));
-    MUST(migrad_policy_read(model, &files, &policy, &failure));
+    migrad_policy *policy = load_policy(model, line.files[1], stages);
     const double start = seconds_now();
     MUST(migrad_policy_evaluate(policy, &trials, &failure));
     const double standard_error = trials.deviation / sqrt((double)trials.trials);

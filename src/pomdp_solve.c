@@ -2,18 +2,20 @@
 #include "arguments.h"
 #include "commands.h"
 #include "output.h"
+#include "policy_files.h"
 
 #include <errno.h>
 #include <float.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static const char *const STOPS[] = {"",           "horizon",      "converged",
                                     "time_limit", "memory_limit", "cancelled"};
 
 /* pomdp-solve's exact methods all give the value function that incremental pruning does. */
-static const char *const METHODS[] = {"auto",    "incprune", "witness", "enum",
-                                      "twopass", "linsup",   NULL};
+static const char *const METHODS[] = {"auto", "incprune", "point",  "witness",
+                                      "enum", "twopass",  "linsup", NULL};
 
 struct request {
     struct command_line line;
@@ -48,7 +50,7 @@ static void read_request(int argc, char **argv, struct request *request)
                                                                                   NULL};
     migrad_solve_options *options = &request->options;
     const char *model = NULL;
-    int method = 0, ignored;
+    int method = 0, ignored = -1;
     double epsilon = -1, precision = -1, megabytes = 0;
     const struct flag flags[] = {
         {"method", "M", "", .choice = &method, .choices = METHODS},
@@ -58,9 +60,10 @@ static void read_request(int argc, char **argv, struct request *request)
         {"precision", "E", "the error in value at which to stop", .amount = &precision},
         {"time-limit", "SECONDS", "then give the best so far, as Ctrl-C does",
          .amount = &options->time_limit},
-        {"megabytes", "MB", "the same, for memory (default: half the machine's)",
+        {"memory-limit", "MB", "the same, for memory (default: half the machine's)",
          .amount = &megabytes},
-        {"o", "PREFIX", "write PREFIX.alpha and PREFIX.pg", .text = &request->prefix},
+        {"o", "PREFIX", "write PREFIX.alpha and, if exact, PREFIX.pg; or NAME.policy, for SARSOP",
+         .text = &request->prefix},
         {"terminal_values", "FILE", "an .alpha file: the values when no step is left",
          .text = &request->terminal},
         {"save_all", "B", "also write each stage: ", .choice = &request->save_all,
@@ -81,7 +84,10 @@ static void read_request(int argc, char **argv, struct request *request)
     if (request->discount > 1)
         quit(BAD_USAGE, "--discount is %g, outside [0, 1]", request->discount);
     request->line.files[0] = model ? model : request->line.files[0];
-    options->method = method ? MIGRAD_INCREMENTAL_PRUNING : MIGRAD_AUTOMATIC;
+    const bool asks_as_pomdp_solve = model || ignored >= 0 || request->stop_delta > 0;
+    options->method = method > MIGRAD_POINT_BASED || (!method && asks_as_pomdp_solve)
+                          ? MIGRAD_INCREMENTAL_PRUNING
+                          : (migrad_method)method;
     options->isa = request->line.isa;
     options->threads = request->line.threads;
     options->keep_stages = (uint64_t)request->save_all;
@@ -91,10 +97,16 @@ static void read_request(int argc, char **argv, struct request *request)
     options->precision = precision < 0 ? 0 : fmax(precision, 1e-15);
 }
 
-static void write_policy(const struct request *request, const migrad_policy *policy)
+static void write_policy(const struct request *request, const migrad_pomdp *model,
+                         const migrad_policy *policy, migrad_method method)
 {
-    migrad_policy_files files = {sizeof files, text("%s.alpha", request->prefix),
-                                 text("%s.pg", request->prefix), 0};
+    if (has_extension(request->prefix, "policy")) {
+        save_sarsop_policy(model, policy, request->prefix);
+        return;
+    }
+    migrad_policy_files files = {
+        sizeof files, text("%s.alpha", request->prefix),
+        method == MIGRAD_POINT_BASED ? NULL : text("%s.pg", request->prefix), 0};
     MUST(migrad_policy_write(policy, &files, &failure));
     files.stages = migrad_policy_stages(policy);
     if (request->save_all)
@@ -163,14 +175,17 @@ void pomdp_solve(int argc, char **argv)
     MUST(migrad_pomdp_read(request.line.files[0], request.discount < 0 ? NULL : &request.discount,
                            &model, &failure));
     if (request.terminal)
-        MUST(migrad_policy_read(
-            model, &(migrad_policy_files){sizeof(migrad_policy_files), request.terminal}, &terminal,
-            &failure));
+        terminal = load_policy(model, request.terminal, 0);
     migrad_solve_options *options = &request.options;
     const double discount = migrad_pomdp_discount(model);
     options->terminal = terminal;
     if (request.stop_delta > 0 && discount < 1) // a bound on the change in one stage
         options->precision = request.stop_delta / (1 - discount);
+    // the limits are on the whole process
+    struct rusage usage;
+    if (options->memory_limit && !getrusage(RUSAGE_SELF, &usage))
+        options->memory_limit =
+            (uint64_t)fmax((double)options->memory_limit - 1024.0 * (double)usage.ru_maxrss, 1);
     if (options->time_limit > 0)
         options->time_limit = fmax(options->time_limit - (seconds_now() - began), DBL_MIN);
 
@@ -180,7 +195,7 @@ void pomdp_solve(int argc, char **argv)
         quit(BAD_INPUT, "%s: %s", request.line.files[0], error.message);
     show_progress("%s", "");
     if (request.prefix)
-        write_policy(&request, policy);
+        write_policy(&request, model, policy, report.method);
     print_report(&request, model, &report);
     migrad_policy_destroy(policy);
     migrad_policy_destroy(terminal);

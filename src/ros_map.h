@@ -2,7 +2,7 @@
 #ifndef MIGRAD_ROS_MAP_H
 #define MIGRAD_ROS_MAP_H
 
-#include "pictures/pictures.h"
+#include "modules.h"
 #include "settings.h"
 
 struct map_counts {

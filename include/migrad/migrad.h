@@ -8,6 +8,7 @@
 #include <migrad/core.h>
 #include <migrad/information.h>
 #include <migrad/likelihood.h>
+#include <migrad/navigation.h>
 #include <migrad/policy.h>
 #include <migrad/pomdp.h>
 #include <migrad/search.h>

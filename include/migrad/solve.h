@@ -8,8 +8,10 @@
 
 /** How to solve. */
 typedef enum migrad_method {
-    MIGRAD_AUTOMATIC = 0,          /**< One that will give an answer. */
-    MIGRAD_INCREMENTAL_PRUNING = 1 /**< Exact, at every belief. */
+    MIGRAD_AUTOMATIC = 0, /**< Exact with a horizon, or while that stays cheap; else point-based. */
+    MIGRAD_INCREMENTAL_PRUNING = 1, /**< Exact, at every belief. */
+    MIGRAD_POINT_BASED =
+        2 /**< Anytime, with bounds at the start belief; no horizon and no graph. */
 } migrad_method;
 
 /** Why a solver stopped. Each of these comes with a policy. */
@@ -27,7 +29,7 @@ typedef struct migrad_solve_report {
     uint64_t size;        /**< `sizeof` this struct. */
     migrad_method method; /**< The one in use. */
     migrad_stop stopped;  /**< Why it ended. */
-    uint64_t iterations;  /**< Complete stages. */
+    uint64_t iterations;  /**< Complete stages, or trials. */
     uint64_t vectors;     /**< In the policy's longest plan. */
     double value;         /**< Of the policy's vectors. */
     double lower;         /**< The optimal value is at least this; NaN if not known. */
@@ -40,18 +42,18 @@ typedef bool (*migrad_progress)(const migrad_solve_report *report, void *user_da
 
 /** Describes a solve. */
 typedef struct migrad_solve_options {
-    uint64_t size;         /**< `sizeof` this struct. */
-    migrad_method method;  /**< Default automatic. */
-    migrad_isa isa;        /**< Default the best. */
-    uint64_t threads;      /**< Default 1. */
-    uint64_t horizon;      /**< Steps to plan for. Default no end, which needs a discount
-                                below 1. */
-    double epsilon;        /**< The value that one pruning may lose. By default 1e-9, less if
-                                the rewards are small, and within the precision if rows were rounded. */
-    double precision;      /**< The error in value at which to stop. Default 1e-6, or less if
-                                the rewards are small. */
-    double time_limit;     /**< Seconds. Default none. */
-    uint64_t memory_limit; /**< Bytes, apart from the model. Default half the machine's. */
+    uint64_t size;        /**< `sizeof` this struct. */
+    migrad_method method; /**< Default automatic. */
+    migrad_isa isa;       /**< Default the best. */
+    uint64_t threads;     /**< Default 1. */
+    uint64_t horizon;     /**< Steps to plan for. Default no end, which needs a discount
+                               below 1. */
+    double epsilon;       /**< The value that one pruning may lose. By default 1e-9, less if
+                               the rewards are small, and within the precision if rows were rounded. */
+    double precision;  /**< The error in value at which to stop. Default 1e-6 if exact and 1e-3 if
+                          point-based, or less if the rewards are small. */
+    double time_limit; /**< Seconds. Default none, but 10 if point-based with no precision. */
+    uint64_t memory_limit;         /**< Bytes, apart from the model. Default half the machine's. */
     const migrad_policy *terminal; /**< The values when no step is left. Default 0. */
     uint64_t keep_stages;          /**< Nonzero keeps every stage even with no horizon. */
     migrad_progress progress;      /**< Or NULL. */

@@ -182,6 +182,11 @@ static bool add_observation(struct backup *backup, const struct vectors *project
             memcpy(add_pair(&cross, vector, 0, result), witness_of(outer, vector),
                    outer->states * sizeof(double));
     } else {
+        // the cost of a pair grows with the states and with the sets
+        const double pairs = (double)outer->count * (double)inner->count;
+        backup->budget->pairs_left -= pairs * (1 + (double)(outer->states * outer->count) / 1000);
+        if (backup->budget->pairs_left < 0)
+            return budget_stop(backup->budget, MIGRAD_STOP_TIME_LIMIT);
         const size_t dims = migrad_varying_states(outer, inner, worker->states);
         if (!migrad_pack_vectors(&worker->packs[0], worker->states, dims, outer) ||
             !migrad_pack_vectors(&worker->packs[1], worker->states, dims, inner))

@@ -1,6 +1,7 @@
 #ifndef MIGRAD_POMDP_BELIEF_H
 #define MIGRAD_POMDP_BELIEF_H
 
+#include "core/random.h"
 #include "pomdp/model.h"
 
 /* The work of an update follows the states that are possible, not all of them. */
@@ -18,6 +19,15 @@ struct migrad_pomdp_belief {
 static inline struct sparse belief_support(const migrad_pomdp_belief *belief)
 {
     return (struct sparse){belief->index, belief->value, belief->count};
+}
+
+static inline uint32_t sparse_draw(struct sparse row, struct random *random)
+{
+    size_t i = 0;
+    for (double left = row.count > 1 ? random_uniform(random) : 0;
+         i + 1 < row.count && left >= row.value[i]; i++)
+        left -= row.value[i];
+    return row.index[i];
 }
 
 void migrad_pomdp_belief_assign(migrad_pomdp_belief *belief, const double *probabilities);

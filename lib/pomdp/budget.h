@@ -9,6 +9,7 @@ struct budget {
     const migrad_solve_options *options;
     migrad_solve_report report; // of the best result so far
     double began, reported;
+    double pairs_left; // of vectors that cross-sums may still weigh, if the method is on trial
     bool is_suspended; // while there is no result to fall back on
     _Atomic int stop;  // a migrad_stop
     _Atomic size_t bytes;
@@ -18,6 +19,8 @@ void migrad_budget_start(struct budget *budget, const migrad_solve_options *opti
 
 /* Whether to go on. On the caller's thread, it reports progress now and then. */
 bool migrad_budget_poll(struct budget *budget, bool on_callers_thread);
+
+double migrad_budget_elapsed(const struct budget *budget);
 
 /* Reports progress now. */
 void migrad_budget_report(struct budget *budget);
@@ -36,5 +39,12 @@ static inline bool budget_stop(struct budget *budget, migrad_stop reason)
     atomic_compare_exchange_strong(&budget->stop, &(int){MIGRAD_STOP_NOT_YET}, (int)reason);
     return false;
 }
+
+/* RESERVE(), with the memory counted. */
+bool migrad_budget_grow(struct budget *budget, void *array_pointer, size_t *capacity, size_t needed,
+                        size_t size);
+#define BUDGETED(budget, list, needed) \
+    ((needed) <= (list).capacity || \
+     migrad_budget_grow(budget, &(list).at, &(list).capacity, needed, sizeof *(list).at))
 
 #endif

@@ -26,15 +26,6 @@ static void merge(struct moments *sum, struct moments part)
                          sum->squares + part.squares + gap * gap * sum->count * part.count / count};
 }
 
-static uint32_t draw(struct sparse row, struct random *random)
-{
-    size_t i = 0;
-    for (double left = row.count > 1 ? random_uniform(random) : 0;
-         i + 1 < row.count && left >= row.value[i]; i++)
-        left -= row.value[i];
-    return row.index[i];
-}
-
 static double run_trial(const struct evaluation *evaluation, size_t trial,
                         migrad_pomdp_belief *belief)
 {
@@ -42,14 +33,16 @@ static double run_trial(const struct evaluation *evaluation, size_t trial,
     const migrad_pomdp *model = policy->model;
     struct random random = random_stream(evaluation->trials.seed, RANDOM_TRIALS, trial, 0);
     migrad_pomdp_belief_assign(belief, model->start);
-    uint32_t state = draw(belief_support(belief), &random);
+    uint32_t state = sparse_draw(belief_support(belief), &random);
     double sum = 0, weight = 1;
     for (size_t left = evaluation->trials.steps; left; left--, weight *= model->discount) {
         const struct stage *stage = stage_for(policy, left);
         const uint32_t action =
             stage->actions[policy->best(&stage->sheet, belief_support(belief)).vector];
-        const uint32_t next = draw(row_of(model, &model->transition, action, state), &random);
-        const uint32_t seen = draw(row_of(model, &model->observation, action, next), &random);
+        const uint32_t next =
+            sparse_draw(row_of(model, &model->transition, action, state), &random);
+        const uint32_t seen =
+            sparse_draw(row_of(model, &model->observation, action, next), &random);
         sum += weight * migrad_reward(model, (uint32_t[4]){action, state, next, seen});
         // it fails only if the true state's probability has underflowed
         if (migrad_pomdp_belief_update(belief, action, seen, NULL) != MIGRAD_OK)

@@ -85,8 +85,10 @@ void migrad_policy_destroy(migrad_policy *policy)
 {
     if (!policy)
         return;
-    for (size_t i = 0; i < policy->stages.count; i++)
+    for (size_t i = 0; i < policy->stages.count; i++) {
         migrad_pool_free(&policy->stages.at[i].pool);
+        free(policy->stages.at[i].adopted);
+    }
     free(policy->stages.at);
     free(policy);
 }

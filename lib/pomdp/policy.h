@@ -9,6 +9,7 @@
 struct stage {
     struct pool pool;
     struct sheet sheet;
+    double *adopted; // the sheet's values, if they are not in the pool
     uint32_t *actions;
     uint32_t *successors; // [vector][observation], MIGRAD_ANY if impossible; or NULL
 };

@@ -17,8 +17,12 @@ static migrad_status put_vectors(FILE *stream, void *context, migrad_error *erro
     const struct sheet *sheet = &subject->stage->sheet;
     for (size_t vector = 0; vector < sheet->count; vector++) {
         fprintf(stream, "%u\n", subject->stage->actions[vector]);
-        for (size_t state = 0; state < subject->model->states; state++)
-            fprintf(stream, "%.17g ", sheet->values[state * sheet->stride + vector]);
+        for (size_t state = 0; state < subject->model->states; state++) {
+            char text[NUMBER_SIZE + 1],
+                *end = migrad_format_number(text, sheet->values[state * sheet->stride + vector]);
+            *end++ = ' ';
+            fwrite_unlocked(text, 1, (size_t)(end - text), stream);
+        }
         fputs("\n\n", stream);
     }
     return MIGRAD_OK;

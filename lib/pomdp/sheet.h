@@ -40,6 +40,14 @@ static inline void sheet_copy_out(const struct sheet *sheet, size_t vector, doub
         values[state] = sheet->values[state * sheet->stride + vector];
 }
 
+static inline double sheet_value(const struct sheet *sheet, size_t vector, struct sparse belief)
+{
+    double sum = 0;
+    for (size_t i = 0; i < belief.count; i++)
+        sum += belief.value[i] * sheet->values[belief.index[i] * sheet->stride + vector];
+    return sum;
+}
+
 struct choice {
     size_t vector;
     double value;

@@ -6,6 +6,11 @@
 
 #include <unistd.h>
 
+/* The automatic method tries to be exact on models this small, for this share of its time, and
+ * until it has weighed this many pairs of vectors. */
+enum { MOST_EXACT_STATES = 40 };
+static const double EXACT_SHARE = 0.25, EXACT_PAIRS = 2e7, POINT_SECONDS = 10;
+
 double migrad_fine_epsilon(const migrad_pomdp *model)
 {
     double logs = 0, count = 0;
@@ -24,7 +29,7 @@ static migrad_status settle_options(const migrad_pomdp *model, migrad_solve_opti
     TRY(migrad_check_amount(options->epsilon, "epsilon", error));
     TRY(migrad_check_amount(options->precision, "the precision", error));
     TRY(migrad_check_amount(options->time_limit, "the time limit", error));
-    if ((unsigned)options->method > MIGRAD_INCREMENTAL_PRUNING)
+    if ((unsigned)options->method > MIGRAD_POINT_BASED)
         return REFUSE(error, "method %d is not a migrad_method", (int)options->method);
     if (options->terminal && options->terminal->model->states != model->states)
         return REFUSE(error, "the terminal values are for %zu states, not %zu",
@@ -37,12 +42,35 @@ static migrad_status settle_options(const migrad_pomdp *model, migrad_solve_opti
 
     options->threads = thread_count(options->threads);
 
-    options->precision =
-        options->precision > 0 ? options->precision : 1000 * migrad_fine_epsilon(model);
+    const bool needs_exact = options->horizon || options->terminal || options->keep_stages;
+    if (options->method == MIGRAD_POINT_BASED && needs_exact)
+        return REFUSE(
+            error, "the point-based method takes no horizon or terminal values, and has no stages");
+    if (options->method == MIGRAD_AUTOMATIC && (needs_exact || model->states > MOST_EXACT_STATES))
+        options->method = needs_exact ? MIGRAD_INCREMENTAL_PRUNING : MIGRAD_POINT_BASED;
     if (!options->memory_limit)
         options->memory_limit =
             (uint64_t)sysconf(_SC_PHYS_PAGES) / 2 * (uint64_t)sysconf(_SC_PAGESIZE);
     return MIGRAD_OK;
+}
+
+static migrad_policy *run(const migrad_pomdp *model, struct budget *budget, bool exactly)
+{
+    const migrad_solve_options *given = budget->options;
+    migrad_solve_options options = *given;
+    const bool is_a_try = exactly && options.method == MIGRAD_AUTOMATIC;
+    if (!exactly && options.time_limit == 0 && options.precision == 0)
+        options.time_limit = POINT_SECONDS;
+    if (options.precision == 0)
+        options.precision = (exactly ? 1e3 : 1e6) * migrad_fine_epsilon(model);
+    options.time_limit *= is_a_try ? EXACT_SHARE : 1;
+    *budget = (struct budget){&options, budget->report, budget->began, budget->reported,
+                              is_a_try ? EXACT_PAIRS : INFINITY};
+    migrad_policy *policy = migrad_policy_new(model, options.isa);
+    if (policy)
+        (exactly ? migrad_solve_exactly : migrad_solve_by_points)(policy, budget);
+    budget->options = given;
+    return policy;
 }
 
 migrad_status migrad_pomdp_solve(const migrad_pomdp *model, const migrad_solve_options *options,
@@ -57,9 +85,13 @@ migrad_status migrad_pomdp_solve(const migrad_pomdp *model, const migrad_solve_o
     TRY(settle_options(model, &own, error));
     struct budget budget;
     migrad_budget_start(&budget, &own);
-    migrad_policy *made = migrad_policy_new(model, own.isa);
-    if (made)
-        migrad_solve_exactly(made, &budget);
+    migrad_policy *made = own.method == MIGRAD_POINT_BASED ? NULL : run(model, &budget, true);
+    if (own.method == MIGRAD_POINT_BASED ||
+        (own.method == MIGRAD_AUTOMATIC && budget.stop != MIGRAD_STOP_CONVERGED &&
+         budget.stop != MIGRAD_STOP_CANCELLED)) {
+        migrad_policy_destroy(made);
+        made = run(model, &budget, false);
+    }
     if (!made || !made->stages.count) {
         migrad_policy_destroy(made);
         return NO_MEMORY(error, "even the first stage");

@@ -6,6 +6,7 @@
 #include "pomdp/policy.h"
 
 void migrad_solve_exactly(migrad_policy *policy, struct budget *budget);
+void migrad_solve_by_points(migrad_policy *policy, struct budget *budget);
 
 /* 1e-9, unless the typical reward is so small that this would not be negligible beside it. */
 double migrad_fine_epsilon(const migrad_pomdp *model);

@@ -110,3 +110,29 @@ bool migrad_token_is(const struct token *token, const char *word)
     return token->kind == WORD && (*token->text | 32) == (*word | 32) &&
            token->length == strlen(word) && !strncasecmp(token->text, word, token->length);
 }
+
+/* printf takes longer to write a policy than the solver takes to find it. Ordinary magnitudes need
+ * only exact integer arithmetic: 17 or 18 digits of mantissa · 10^places / 2^shift. */
+char *migrad_format_number(char *text, double value)
+{
+    __extension__ typedef unsigned __int128 wide;
+    int exponent;
+    const wide mantissa = (uint64_t)(frexp(fabs(value), &exponent) * 0x1p53);
+    if (exponent < -13 || exponent > 50)
+        return text + snprintf(text, NUMBER_SIZE, "%.17g", value);
+    int places = 16 - (int)floor((exponent - 1) * 0.30103);
+    wide scaled = mantissa;
+    for (int i = 0; i < places; i++)
+        scaled *= 10;
+    uint64_t digits = (uint64_t)((scaled + ((wide)1 << (52 - exponent))) >> (53 - exponent));
+    for (; places > 1 && digits % 10 == 0; places--)
+        digits /= 10;
+    char reversed[NUMBER_SIZE];
+    int length = 0;
+    for (; digits || length <= places + 1; digits /= length++ == places ? 1 : 10)
+        reversed[length] = (char)(length == places ? '.' : '0' + digits % 10);
+    *text = '-';
+    for (text += value < 0; length;)
+        *text++ = reversed[--length];
+    return text;
+}

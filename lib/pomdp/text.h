@@ -41,6 +41,10 @@ void migrad_scan_next(struct scanner *scanner);
 /* Whether the token is this word, in any letter case. */
 bool migrad_token_is(const struct token *token, const char *word);
 
+/* Writes a number that reads back to the same bits, with no terminating zero. Returns its end. */
+enum { NUMBER_SIZE = 32 };
+char *migrad_format_number(char *text, double value);
+
 /* As migrad_file_replace(), in the C locale. */
 migrad_status migrad_text_write(const char *path, migrad_writer writer, const void *subject,
                                 migrad_error *error);

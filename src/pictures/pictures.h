@@ -1,5 +1,4 @@
-/* Plots and images. They live in a module that is loaded on first use, since loading their
- * libraries takes longer than most commands do. */
+/* The module for plots and images. */
 #ifndef MIGRAD_PICTURES_H
 #define MIGRAD_PICTURES_H
 
@@ -47,10 +46,6 @@ struct pictures {
     const char *(*read_image)(FILE *stream, const char *format, struct raster *raster);
 };
 
-/* In the tool: quits if the module cannot be loaded. */
-const struct pictures *pictures(void);
-
-/* In the module. */
 const char *read_image(FILE *stream, const char *format, struct raster *raster);
 const char *plot_figure(FILE *stream, const char *format, const struct figure *figure);
 

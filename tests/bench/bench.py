@@ -9,7 +9,7 @@ import solvers
 
 SECTIONS = {section.__name__: section for section in [
     information.kernel, information.paper, field.site, field.calibration, field.wrong, field.district,
-    places.office, places.rescue, solvers.exact, solvers.reach]}
+    places.office, places.rescue, solvers.exact, solvers.reach, solvers.point]}
 
 for name in sys.argv[1:] or SECTIONS:
     if name not in SECTIONS:

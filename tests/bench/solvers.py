@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import time
 
-from common import CORPUS, ONE_CORE, SCRATCH, TOOL, geometric_mean, table, tool
+from common import BUILD, CORPUS, ONE_CORE, SCRATCH, TOOL, geometric_mean, peak_megabytes, table, tool
 
 VARIANTS = ["generalized", "restricted_region", "normal"]
 
@@ -76,3 +76,26 @@ def reach():
 
     table("The horizon reached in 20 s, one core", ["Model", "Horizon", "Vectors", "pomdp-solve's horizon", "Gain on 2 threads"],
           map(row, ["4x3.95", "shuttle.95", "hallway"]))
+
+
+def point():
+    peer = shutil.which("pomdpsol")
+    ratios = []
+
+    def row(case):
+        name = case["model"]
+        if not peer:
+            return [name, "-", "-", "-", "-", "-", "-"]
+        start = time.perf_counter()
+        output, their_megabytes = peak_megabytes(*ONE_CORE, peer, model(name), "--timeout", 10, "-o", SCRATCH / "out.policy")
+        theirs = time.perf_counter() - start
+        lower, upper = map(float, re.findall(r"^ *[\d.]+ +\d+ +\d+ +(\S+) +(\S+)", output, re.M)[-1])
+        # it prints six digits
+        ours, megabytes = peak_megabytes(*ONE_CORE, BUILD / "bench/point", model(name), lower - 5e-6 * abs(lower), upper - lower)
+        ratios.append(min(theirs, 10) / ours["seconds"])
+        return [name, f"{lower:g}", upper - lower, ours["seconds"], ratios[-1], megabytes, their_megabytes]
+
+    table("Reaching SARSOP's bounds of 10 s, one core, loading included",
+          ["Model", "Its lower bound", "Its gap", "Our seconds", "Sooner by", "Our MB", "Its MB"], map(row, cases("pointbased.tsv")))
+    if ratios:
+        print(f"\nGeometric mean {geometric_mean(ratios):.0f}, least {min(ratios):.1f}.")

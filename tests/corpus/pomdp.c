@@ -62,3 +62,33 @@ TEST_EACH(public_models_give_their_listed_values_or_a_cause, 60)
          1e-6); // the last is a tiger
     migrad_pomdp_destroy(model);
 }
+
+TEST_EACH(point_based_bounds_hold_every_converged_value, 13)
+{
+    char *row[20];
+    TRUE(corpus_row("pomdp/converged.tsv", _i, row));
+    migrad_pomdp *model = read_pomdp(CORPUS("pomdp/models/%s.POMDP", row[0]));
+    const double wanted = strtod(row[3], NULL);
+    migrad_solve_report report;
+    migrad_policy_destroy(solve(
+        model,
+        (migrad_solve_options){.method = MIGRAD_POINT_BASED, .precision = 1e-5, .time_limit = 2},
+        &report));
+    TRUE(report.lower <= wanted + 2e-8 && wanted - 2e-8 <= report.upper);
+    migrad_pomdp_destroy(model);
+}
+
+TEST_EACH(point_based_policies_earn_their_lower_bounds, 6)
+{
+    char *row[20];
+    TRUE(corpus_row("pomdp/pointbased.tsv", _i, row));
+    migrad_pomdp *model = read_pomdp(CORPUS("pomdp/models/%s.POMDP", row[0]));
+    migrad_solve_report report;
+    migrad_policy *policy = solve(model, (migrad_solve_options){.time_limit = 0.5}, &report);
+    migrad_trials trials = {.size = sizeof trials, .trials = 2000, .threads = 2};
+    OK(migrad_policy_evaluate(policy, &trials, &error));
+    TRUE(trials.mean >= report.lower - 4 * trials.deviation / sqrt(2000));
+    TRUE(report.lower <= strtod(row[12], NULL) && strtod(row[11], NULL) <= report.upper);
+    migrad_policy_destroy(policy);
+    migrad_pomdp_destroy(model);
+}

@@ -1,0 +1,261 @@
+/* Two kinds of trial share the work. One follows the upper bound to where the gap weighs most, as
+ * HSVI does. The other plays the model out, which finds good plans far sooner. */
+#include "pomdp/point.h"
+
+#include "core/scalar.h"
+#include "pomdp/belief.h"
+
+/* A trial of the gap aims to leave this share of it, and those trials get this share of the work.
+ */
+static const double AIM = 0.8, GAP_SHARE = 0.6;
+
+/* A play ends where the discount is this small, and explores this often. */
+static const double FADED = 0.05, EXPLORATION = 0.1;
+
+/* A new vector must gain this share of the gap, over all the steps that matter. */
+static const double WORTHWHILE = 0.01;
+
+enum { MAX_DEPTH = 2000, MAX_PLAY = 150 };
+
+struct trials {
+    struct point_solver solver;
+    struct shelf path;
+    struct sparse start;
+    struct step {
+        struct shelved belief;
+        uint32_t point;
+    } * steps;
+    double mass; // of the start belief, which may be slightly off 1
+    double lower, upper;
+    struct random random;
+};
+
+static double *bounds_of(const struct point_solver *solver, uint32_t point)
+{
+    return solver->action_bounds.at + point * solver->model->actions;
+}
+
+/* Puts a belief on the path as a point of the sawtooth. */
+static bool visit(struct trials *trials, struct sparse belief, struct step *step)
+{
+    struct point_solver *solver = &trials->solver;
+    const size_t known = solver->sawtooth.points.count, actions = solver->model->actions;
+    if (!BUDGETED(solver->budget, solver->action_bounds, (known + 1) * actions) ||
+        !migrad_shelve(&trials->path, belief, &step->belief, solver->budget))
+        return false;
+    belief = from_shelf(&trials->path, step->belief);
+    step->point = migrad_sawtooth_point(&solver->sawtooth, belief,
+                                        trials->path.value.at + step->belief.first);
+    for (size_t action = 0; step->point == known && action < actions; action++)
+        bounds_of(solver, step->point)[action] = sheet_value(&solver->informed, action, belief);
+    return step->point != UINT32_MAX;
+}
+
+/* Old bounds on actions still hold, so only the leader's is renewed, until it stays the leader.
+ * Leaves that action's successors, and returns the bound. */
+static double lower_ceiling(struct trials *trials, const struct step *step)
+{
+    struct point_solver *solver = &trials->solver;
+    const struct sparse belief = from_shelf(&trials->path, step->belief);
+    double *bounds = bounds_of(solver, step->point);
+    size_t leader = 0;
+    for (size_t renewed = SIZE_MAX; !solver->budget->stop; renewed = leader) {
+        for (size_t action = 0; action < solver->model->actions; action++)
+            leader = bounds[action] > bounds[leader] ? action : leader;
+        if (leader == renewed)
+            break;
+        const double reward = migrad_point_expand(solver, belief, leader),
+                     value = reward + migrad_point_evaluate(solver, true);
+        bounds[leader] = solver->budget->stop ? bounds[leader] : MIN(bounds[leader], value);
+    }
+    if (solver->budget->stop)
+        return INFINITY;
+    double *depth = depth_of(&solver->sawtooth, step->point);
+    *depth = fmax(*depth, sparse_dot(belief, solver->sawtooth.plane) - bounds[leader]);
+    return bounds[leader];
+}
+
+static void close_gap(struct trials *trials)
+{
+    struct point_solver *solver = &trials->solver;
+    double allowed = AIM * (trials->upper - trials->lower);
+    size_t depth = 0;
+    for (struct sparse belief = trials->start; depth < MAX_DEPTH &&
+                                               migrad_budget_poll(solver->budget, true) &&
+                                               visit(trials, belief, &trials->steps[depth]);) {
+        lower_ceiling(trials, &trials->steps[depth++]);
+        migrad_point_evaluate(solver, false);
+        allowed /= solver->model->discount;
+        const struct successor *widest = NULL;
+        double most = 0;
+        for (const struct successor *next = solver->successors;
+             next < solver->successors + solver->successor_count; next++) {
+            const double excess = next->chance * (next->upper - next->lower.value - allowed);
+            widest = excess > most ? next : widest;
+            most = MAX(most, excess);
+        }
+        if (!widest)
+            break;
+        belief = from_shelf(&solver->next, widest->place);
+    }
+    while (depth-- && migrad_budget_poll(solver->budget, true)) {
+        const struct step *step = &trials->steps[depth];
+        const double upper = lower_ceiling(trials, step);
+        trials->upper = depth ? trials->upper : MIN(trials->upper, upper);
+        migrad_point_raise(solver, from_shelf(&trials->path, step->belief),
+                           bounds_of(solver, step->point));
+    }
+}
+
+/* Plays take turns to act as the best plan does, as if the state were known, and by the informed
+ * bound. */
+static size_t choose_action(struct trials *trials, struct sparse belief, uint32_t state,
+                            size_t style)
+{
+    const struct point_solver *solver = &trials->solver;
+    if (random_uniform(&trials->random) < EXPLORATION)
+        return random_below(&trials->random, solver->model->actions);
+    if (style % 2)
+        return solver->plans.at[solver->best(&solver->vectors, belief).vector].action;
+    return solver
+        ->best(&solver->informed, style % 4 ? belief : (struct sparse){&state, &(double){1}, 1})
+        .vector;
+}
+
+static void play(struct trials *trials, size_t style)
+{
+    struct point_solver *solver = &trials->solver;
+    const migrad_pomdp *model = solver->model;
+    struct sparse belief = trials->start;
+    uint32_t state = sparse_draw(belief, &trials->random);
+    size_t depth = 0;
+    for (double weight = 1;
+         weight > FADED && depth < MAX_PLAY && migrad_budget_poll(solver->budget, true) &&
+         migrad_shelve(&trials->path, belief, &trials->steps[depth].belief, solver->budget);
+         weight *= model->discount) {
+        belief = from_shelf(&trials->path, trials->steps[depth++].belief);
+        if (weight * (solver->best(&solver->informed, belief).value -
+                      solver->best(&solver->vectors, belief).value) <
+            FADED * (trials->upper - trials->lower))
+            break;
+        const size_t action = choose_action(trials, belief, state, style);
+        state = sparse_draw(row_of(model, &model->transition, action, state), &trials->random);
+        const uint32_t seen =
+            sparse_draw(row_of(model, &model->observation, action, state), &trials->random);
+        migrad_point_expand(solver, belief, action);
+        const struct successor *next = solver->successors, *end = next + solver->successor_count;
+        while (next < end && next->observation != seen)
+            next++;
+        if (next == end)
+            break;
+        belief = from_shelf(&solver->next, next->place);
+    }
+    while (depth-- && migrad_budget_poll(solver->budget, true))
+        migrad_point_raise(solver, from_shelf(&trials->path, trials->steps[depth].belief), NULL);
+}
+
+/* False once the bounds are as close as was asked. */
+static bool report(struct trials *trials)
+{
+    struct point_solver *solver = &trials->solver;
+    const migrad_pomdp *model = solver->model;
+    migrad_solve_report *report = &solver->budget->report;
+    trials->lower = solver->best(&solver->vectors, trials->start).value;
+    trials->upper = MAX(trials->upper, trials->lower); // by rounding
+    solver->least_gain =
+        WORTHWHILE * (1 - model->discount) * (trials->upper - trials->lower) * (1 - AIM);
+    report->vectors = solver->vectors.count;
+    report->value = report->lower = trials->mass * trials->lower;
+    report->upper = trials->mass * trials->upper;
+    return report->upper - report->lower >
+               MAX(solver->budget->options->precision, 1e-8 * fabs(report->upper)) ||
+           budget_stop(solver->budget, MIGRAD_STOP_CONVERGED);
+}
+
+static bool take_scratch(struct trials *trials)
+{
+    struct point_solver *solver = &trials->solver;
+    const migrad_pomdp *model = solver->model;
+    const size_t states = model->states, threads = solver->budget->options->threads;
+    struct pool *pool = &solver->pool;
+    uint32_t *index;
+    double *value;
+    TAKE(pool, solver->predicted, states);
+    TAKE(pool, solver->scratch, states);
+    TAKE(pool, solver->vector, states);
+    TAKE(pool, solver->dense, threads * states);
+    TAKE(pool, solver->reached, states + 1);
+    TAKE(pool, solver->marks, states / 64 + 1);
+    TAKE(pool, solver->slots, model->observations);
+    TAKE(pool, solver->chosen, model->observations);
+    TAKE(pool, solver->successors, model->observations);
+    TAKE(pool, solver->sawtooth.plane, states);
+    TAKE(pool, solver->sawtooth.first_faces, states);
+    TAKE(pool, trials->steps, MAX_DEPTH);
+    TAKE(pool, index, states);
+    if (!TAKE(pool, value, states))
+        return false;
+    solver->budget->bytes += states * sizeof(double) * (8 + threads + model->actions + SHEET_PAD);
+    for (size_t state = 0; state < states; state++)
+        trials->mass += model->start[state];
+    trials->start = (struct sparse){index, value, 0};
+    for (uint32_t state = 0; state < states; state++) {
+        index[trials->start.count] = state;
+        value[trials->start.count] = model->start[state] / trials->mass;
+        trials->start.count += model->start[state] > 1e-200;
+    }
+    return true;
+}
+
+/* The policy takes the vectors over, so that they are never held twice. */
+static void hand_over(struct point_solver *solver, migrad_policy *policy)
+{
+    struct stage *stage = migrad_policy_add_stage(policy, 0, false);
+    if (stage && !TAKE(&stage->pool, stage->actions, solver->vectors.count))
+        migrad_pool_free(&policy->stages.at[--policy->stages.count].pool);
+    if (!policy->stages.count)
+        return;
+    for (size_t vector = 0; vector < solver->vectors.count; vector++)
+        stage->actions[vector] = solver->plans.at[vector].action;
+    stage->sheet = solver->vectors;
+    SWAP(stage->adopted, solver->vectors.values);
+}
+
+void migrad_solve_by_points(migrad_policy *policy, struct budget *budget)
+{
+    struct trials trials = {{.model = policy->model,
+                             .budget = budget,
+                             .best = policy->best,
+                             .depth = SIMD_PICK(budget->options->isa, migrad_sawtooth_depth),
+                             .sawtooth.budget = budget},
+                            .random = random_stream(0, RANDOM_TRIALS, 0, 1)};
+    struct point_solver *solver = &trials.solver;
+    budget->report = (migrad_solve_report){sizeof budget->report, MIGRAD_POINT_BASED, .value = NAN,
+                                           .lower = NAN, .upper = NAN};
+    if (take_scratch(&trials) && migrad_point_start(solver, trials.start)) {
+        trials.upper = solver->best(&solver->informed, trials.start).value;
+        for (size_t gap_work = 0, plays = 0; report(&trials) && !budget->stop;
+             budget->report.iterations++) {
+            const size_t before = solver->work;
+            trials.path.index.count = 0;
+            if ((double)gap_work > GAP_SHARE * (double)before) {
+                play(&trials, plays++);
+                solver->work += 100;
+                continue;
+            }
+            close_gap(&trials);
+            gap_work += solver->work - before;
+        }
+        hand_over(solver, policy);
+    }
+    const struct shelf *shelves[] = {&trials.path, &solver->next, &solver->witnesses};
+    for (int i = 0; i < 3; i++) {
+        free(shelves[i]->index.at);
+        free(shelves[i]->value.at);
+    }
+    free(solver->vectors.values);
+    free(solver->plans.at);
+    free(solver->action_bounds.at);
+    migrad_sawtooth_free(&solver->sawtooth);
+    migrad_pool_free(&solver->pool);
+}

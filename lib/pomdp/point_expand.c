@@ -1,0 +1,130 @@
+/* A belief's successors, and the bounds at them. */
+#include "core/parallel.h"
+#include "pomdp/belief.h"
+#include "pomdp/point.h"
+
+#include <string.h>
+
+enum { SHARED_WORK = 1 << 14 };
+
+/* Smaller entries have no reciprocal, and no effect on any sum. */
+static const double NEGLIGIBLE = 1e-200;
+
+static bool make_room(struct shelf *shelf, size_t more, struct budget *budget)
+{
+    return BUDGETED(budget, shelf->index, shelf->index.count + more) &&
+           BUDGETED(budget, shelf->value, shelf->index.count + more);
+}
+
+bool migrad_shelve(struct shelf *shelf, struct sparse belief, struct shelved *place,
+                   struct budget *budget)
+{
+    if (!make_room(shelf, belief.count, budget))
+        return false;
+    *place = (struct shelved){shelf->index.count, belief.count};
+    memmove(shelf->index.at + place->first, belief.index, belief.count * sizeof *belief.index);
+    memmove(shelf->value.at + place->first, belief.value, belief.count * sizeof *belief.value);
+    shelf->index.count += belief.count;
+    return true;
+}
+
+static void sort_reached(const struct point_solver *solver, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        solver->marks[solver->reached[i] / 64] |= (uint64_t)1 << solver->reached[i] % 64;
+    for (uint32_t word = 0, done = 0; done < count; word++) {
+        for (; solver->marks[word]; solver->marks[word] &= solver->marks[word] - 1)
+            solver->reached[done++] = 64 * word + (uint32_t)__builtin_ctzll(solver->marks[word]);
+    }
+}
+
+/* Counts the states and the chance of each observation, or with `stores`, writes the beliefs. */
+static void observe(struct point_solver *solver, size_t action, size_t reached, bool stores)
+{
+    for (size_t i = 0; i < reached; i++) {
+        const uint32_t state = solver->reached[i];
+        const struct sparse sights =
+            row_of(solver->model, &solver->model->observation, action, state);
+        for (size_t j = 0; j < sights.count; j++) {
+            const double mass = solver->predicted[state] * sights.value[j];
+            uint32_t *slot = &solver->slots[sights.index[j]];
+            if (mass < NEGLIGIBLE)
+                continue;
+            if (!*slot)
+                solver->successors[(*slot = (uint32_t)++solver->successor_count) - 1] =
+                    (struct successor){.observation = sights.index[j]};
+            struct successor *successor = &solver->successors[*slot - 1];
+            const size_t place = successor->place.first + successor->place.count++;
+            if (stores) {
+                solver->next.index.at[place] = state;
+                solver->next.value.at[place] = mass * successor->upper;
+            } else {
+                successor->chance += mass;
+            }
+        }
+    }
+}
+
+double migrad_point_expand(struct point_solver *solver, struct sparse belief, size_t action)
+{
+    const migrad_pomdp *model = solver->model;
+    const size_t reached =
+        migrad_pomdp_predict(model, belief, action, solver->predicted, solver->reached);
+    sort_reached(solver, reached);
+    solver->successor_count = 0;
+    observe(solver, action, reached, false);
+    size_t total = 0;
+    for (struct successor *successor = solver->successors;
+         successor < solver->successors + solver->successor_count; successor++) {
+        total += successor->place.count;
+        successor->place = (struct shelved){total - successor->place.count, 0};
+        successor->upper = 1 / successor->chance; // borrowed, to normalise
+    }
+    if (make_room(&solver->next, total, solver->budget))
+        observe(solver, action, reached, true);
+    for (size_t i = 0; i < solver->successor_count; i++)
+        solver->slots[solver->successors[i].observation] = 0;
+    for (size_t i = 0; i < reached; i++)
+        solver->predicted[solver->reached[i]] = 0;
+    solver->work += 8 * total + 50;
+    return sparse_dot(belief, model->expected + action * model->states);
+}
+
+static void lower_task(void *context, size_t task, size_t worker)
+{
+    (void)worker;
+    const struct point_solver *solver = context;
+    struct successor *successor = &solver->successors[task];
+    successor->lower = solver->best(&solver->vectors, from_shelf(&solver->next, successor->place));
+    successor->work = successor->place.count * solver->vectors.count / SHEET_PAD;
+}
+
+static void upper_task(void *context, size_t task, size_t worker)
+{
+    const struct point_solver *solver = context;
+    struct successor *successor = &solver->successors[task];
+    const struct sparse belief = from_shelf(&solver->next, successor->place);
+    const double plane = sparse_dot(belief, solver->sawtooth.plane);
+    size_t work = 0;
+    successor->upper =
+        plane - solver->depth(&solver->sawtooth, belief,
+                              fmax(plane - solver->best(&solver->informed, belief).value, 0),
+                              solver->dense + worker * solver->model->states, &work);
+    successor->work = work;
+}
+
+double migrad_point_evaluate(struct point_solver *solver, bool upper)
+{
+    const size_t count = solver->successor_count,
+                 size = upper ? solver->sawtooth.points.count / 8 : solver->vectors.count;
+    const size_t entries = count ? solver->successors[count - 1].place.first : 0;
+    migrad_parallel(entries * size / SHEET_PAD > SHARED_WORK ? solver->budget->options->threads : 1,
+                    count, upper ? upper_task : lower_task, solver);
+    double sum = 0;
+    for (const struct successor *successor = solver->successors;
+         successor < solver->successors + count; successor++) {
+        sum += successor->chance * (upper ? successor->upper : successor->lower.value);
+        solver->work += successor->work;
+    }
+    return solver->model->discount * sum;
+}

@@ -1,0 +1,128 @@
+#include "pomdp/sawtooth.h"
+
+#include "core/scalar.h"
+
+#include <string.h>
+
+static uint64_t hash_of(struct sparse belief)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < belief.count; i++)
+        hash = ((hash ^ hash >> 29) + ((uint64_t)belief.index[i] << 36) +
+                (uint64_t)(belief.value[i] * 1e10 + 0.377)) *
+               0x9E3779B97F4A7C15U;
+    return hash;
+}
+
+static uint32_t *slot_of(const struct sawtooth *bound, uint64_t hash)
+{
+    for (size_t slot = hash >> 32;; slot++) {
+        uint32_t *held = &bound->slots.at[slot & (bound->slots.count - 1)];
+        if (!*held || bound->points.at[*held - 1].hash == hash)
+            return held;
+    }
+}
+
+static bool make_room(struct sawtooth *bound)
+{
+    if (2 * bound->points.count >= bound->slots.count) {
+        const size_t size = MAX(2 * bound->slots.count, 256);
+        if (!BUDGETED(bound->budget, bound->slots, size))
+            return false;
+        bound->slots.count = size;
+        memset(bound->slots.at, 0, size * sizeof *bound->slots.at);
+        for (uint32_t point = 0; point < bound->points.count; point++)
+            *slot_of(bound, bound->points.at[point].hash) = point + 1;
+    }
+    return BUDGETED(bound->budget, bound->points, bound->points.count + 1) &&
+           BUDGETED(bound->budget, bound->faces, bound->faces.count + 1);
+}
+
+/* A scan may read a vector's width past the last row. The states follow that. */
+static bool widen(struct sawtooth *bound, struct face *face, const uint32_t *states)
+{
+    const size_t room =
+        face->room < SHEET_PAD
+            ? MAX(2 * face->room, 1)
+            : SHEET_PAD * (divide_up(face->room + face->room / 4 + 1, SHEET_PAD) | 1);
+    const size_t length = (1 + face->size) * room + SHEET_PAD,
+                 rest =
+                     face->room ? 0 : 16 + sizeof(double) * SHEET_PAD + face->size * sizeof *states;
+    if (!migrad_budget_claim(bound->budget,
+                             (1 + face->size) * (room - face->room) * sizeof(double) + rest))
+        return false;
+    double *rows = calloc(length + face->size / 2 + 1, sizeof *rows);
+    if (!rows)
+        return budget_stop(bound->budget, MIGRAD_STOP_MEMORY_LIMIT);
+    for (size_t row = 0; face->count && row <= face->size; row++)
+        memcpy(rows + row * room, face->rows + row * face->room, face->count * sizeof *rows);
+    face->states = memcpy(rows + length, states, face->size * sizeof *states);
+    free(face->rows);
+    face->rows = rows;
+    face->room = (uint32_t)room;
+    return true;
+}
+
+static bool has_support(const struct face *face, struct sparse belief)
+{
+    return face->size == belief.count &&
+           !memcmp(face->states, belief.index, belief.count * sizeof *belief.index);
+}
+
+static uint32_t add_point(struct sawtooth *bound, struct sparse belief, uint64_t hash)
+{
+    const uint64_t signature = signature_of(belief);
+    uint32_t *first = &bound->first_faces[belief.index[0]], found = *first;
+    while (found && (bound->faces.at[found - 1].signature != signature ||
+                     !has_support(&bound->faces.at[found - 1], belief)))
+        found = bound->faces.at[found - 1].next;
+    struct face *face = &bound->faces.at[found ? found - 1 : bound->faces.count];
+    if (!found)
+        *face = (struct face){signature, *first, (uint32_t)belief.count};
+    if (face->count == face->room && !widen(bound, face, belief.index))
+        return UINT32_MAX;
+    if (!found)
+        *first = (uint32_t)++bound->faces.count;
+    for (size_t i = 0; i < belief.count; i++)
+        face->rows[(1 + i) * face->room + face->count] = 1 / belief.value[i];
+    bound->points.at[bound->points.count] =
+        (struct visited){hash, (uint32_t)(face - bound->faces.at), face->count++};
+    return (uint32_t)bound->points.count++;
+}
+
+uint32_t migrad_sawtooth_point(struct sawtooth *bound, struct sparse belief, double *values)
+{
+    if (!make_room(bound))
+        return UINT32_MAX;
+    const uint64_t hash = hash_of(belief);
+    uint32_t *slot = slot_of(bound, hash);
+    // a belief that differs only in its tiny entries would not bound this one
+    bool is_same = *slot && has_support(&bound->faces.at[bound->points.at[*slot - 1].face], belief);
+    for (size_t i = 0; is_same && i < belief.count; i++)
+        is_same =
+            fabs(belief.value[i] *
+                     depth_of(
+                         bound,
+                         *slot -
+                             1)[(1 + i) * bound->faces.at[bound->points.at[*slot - 1].face].room] -
+                 1) < 1e-9;
+    if (!is_same) {
+        const uint32_t point = add_point(bound, belief, hash);
+        if (point == UINT32_MAX)
+            return point;
+        *slot = point + 1;
+    }
+    const size_t room = bound->faces.at[bound->points.at[*slot - 1].face].room;
+    for (size_t i = 0; i < belief.count; i++)
+        values[i] = 1 / depth_of(bound, *slot - 1)[(1 + i) * room];
+    return *slot - 1;
+}
+
+void migrad_sawtooth_free(struct sawtooth *bound)
+{
+    for (size_t face = 0; face < bound->faces.count; face++)
+        free(bound->faces.at[face].rows);
+    free(bound->faces.at);
+    free(bound->points.at);
+    free(bound->slots.at);
+}

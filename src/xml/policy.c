@@ -1,0 +1,173 @@
+#include "xml.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libxml/xmlreader.h>
+#include <libxml/xmlwriter.h>
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+struct reading {
+    xmlTextReaderPtr reader;
+    struct alpha_vectors *policy;
+    double promised; // numVectors
+    size_t room;
+    int line;
+    char cause[256];
+};
+
+static bool refuse(struct reading *reading, const char *cause)
+{
+    if (!*reading->cause)
+        snprintf(reading->cause, sizeof reading->cause, "%.*s", (int)strcspn(cause, "\n"), cause);
+    return false;
+}
+
+static void on_error(void *context, const char *message, xmlParserSeverities severity,
+                     xmlTextReaderLocatorPtr locator)
+{
+    struct reading *reading = context;
+    if (severity == XML_PARSER_SEVERITY_ERROR && !*reading->cause) {
+        reading->line = xmlTextReaderLocatorLineNumber(locator);
+        refuse(reading, message);
+    }
+}
+
+static double attribute(const struct reading *reading, const char *name, double fallback)
+{
+    xmlChar *text = xmlTextReaderGetAttribute(reading->reader, BAD_CAST name);
+    char *end = NULL;
+    const double value = text ? strtod((char *)text, &end) : fallback;
+    const bool is_sound = !text || (end != (char *)text && !*end && value >= 0 &&
+                                    value == floor(value) && value < UINT32_MAX);
+    xmlFree(text);
+    return is_sound ? value : NAN;
+}
+
+/* The element's text, as exactly `count` numbers. */
+static bool read_numbers(struct reading *reading, double *numbers, size_t count)
+{
+    xmlChar *text = xmlTextReaderReadString(reading->reader);
+    char *next = (char *)text, *end = next;
+    size_t found = 0;
+    for (; text && found < count; found++, next = end) {
+        numbers[found] = strtod(next, &end);
+        if (end == next || !isfinite(numbers[found]))
+            break;
+    }
+    const bool is_whole = text && found == count && !end[strspn(end, " \t\r\n")];
+    xmlFree(text);
+    return is_whole ||
+           refuse(reading, "the element has too few or too many numbers, or something else");
+}
+
+static bool start_vector(struct reading *reading)
+{
+    struct alpha_vectors *policy = reading->policy;
+    if (isnan(attribute(reading, "action", NAN)) || attribute(reading, "obsValue", 0) != 0)
+        return refuse(reading, "a vector needs an action, and an obsValue of 0");
+    if (policy->count == reading->room) {
+        reading->room = 2 * reading->room + 1;
+        double *values =
+            reallocarray(policy->values, reading->room, policy->states * sizeof *values);
+        uint32_t *actions = reallocarray(policy->actions, reading->room, sizeof *actions);
+        policy->values = values ? values : policy->values;
+        policy->actions = actions ? actions : policy->actions;
+        if (!values || !actions)
+            return refuse(reading, "not enough memory");
+    }
+    memset(policy->values + policy->count * policy->states, 0, policy->states * sizeof(double));
+    policy->actions[policy->count++] = (uint32_t)attribute(reading, "action", 0);
+    return true;
+}
+
+static bool read_element(struct reading *reading, const char *name)
+{
+    struct alpha_vectors *policy = reading->policy;
+    if (!strcmp(name, "AlphaVector")) {
+        reading->promised = attribute(reading, "numVectors", NAN);
+        if (attribute(reading, "numObsValue", 1) != 1)
+            return refuse(reading, "the policy is for a factored model: numObsValue is not 1");
+        return attribute(reading, "vectorLength", NAN) == (double)policy->states ||
+               refuse(reading, "vectorLength is not the model's number of states; is the policy "
+                               "for another model?");
+    }
+    if (!strcmp(name, "Vector"))
+        return start_vector(reading) &&
+               read_numbers(reading, policy->values + (policy->count - 1) * policy->states,
+                            policy->states);
+    if (!strcmp(name, "SparseVector"))
+        return start_vector(reading);
+    if (strcmp(name, "Entry") != 0)
+        return !strcmp(name, "Policy") ||
+               refuse(reading, "this element is not part of a SARSOP policy");
+    double entry[2];
+    if (!read_numbers(reading, entry, 2) || !policy->count || entry[0] < 0 ||
+        entry[0] >= (double)policy->states || entry[0] != floor(entry[0]))
+        return refuse(reading, "an Entry of a SparseVector is a state's index and a value");
+    policy->values[(policy->count - 1) * policy->states + (size_t)entry[0]] = entry[1];
+    return true;
+}
+
+static bool read_policy(const char *path, struct alpha_vectors *policy, migrad_error *error)
+{
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    // no entity is expanded, and nothing is fetched
+    struct reading reading = {
+        file < 0 ? NULL : xmlReaderForFd(file, NULL, NULL, XML_PARSE_NONET | XML_PARSE_BIG_LINES),
+        policy, NAN, .line = 1};
+    if (reading.reader)
+        xmlTextReaderSetErrorHandler(reading.reader, on_error, &reading);
+    else
+        refuse(&reading, strerror(errno));
+    while (!*reading.cause && xmlTextReaderRead(reading.reader) == 1) {
+        if (xmlTextReaderNodeType(reading.reader) == XML_READER_TYPE_ELEMENT && !*reading.cause) {
+            reading.line = (int)xmlGetLineNo(xmlTextReaderCurrentNode(reading.reader));
+            read_element(&reading, (const char *)xmlTextReaderConstLocalName(reading.reader));
+        }
+    }
+    if (!policy->count || (!isnan(reading.promised) && reading.promised != (double)policy->count))
+        refuse(&reading, "there are no vectors, or not as many as numVectors says");
+    xmlFreeTextReader(reading.reader);
+    if (file >= 0)
+        close(file);
+    snprintf(error->message, sizeof error->message, "%s:%d: %s", path, reading.line, reading.cause);
+    return !*reading.cause;
+}
+
+static bool write_policy(FILE *stream, const struct alpha_vectors *policy, migrad_error *error)
+{
+    char *text = malloc(policy->states * 26 + 1);
+    xmlTextWriterPtr writer =
+        text ? xmlNewTextWriter(xmlOutputBufferCreateFile(stream, NULL)) : NULL;
+    int failures =
+        xmlTextWriterSetIndent(writer, 1) | xmlTextWriterStartDocument(writer, NULL, NULL, NULL);
+    failures |= xmlTextWriterStartElement(writer, BAD_CAST "Policy");
+    failures |= xmlTextWriterWriteAttribute(writer, BAD_CAST "version", BAD_CAST "0.1");
+    failures |= xmlTextWriterWriteAttribute(writer, BAD_CAST "type", BAD_CAST "value");
+    failures |= xmlTextWriterStartElement(writer, BAD_CAST "AlphaVector");
+    failures |=
+        xmlTextWriterWriteFormatAttribute(writer, BAD_CAST "vectorLength", "%zu", policy->states);
+    failures |= xmlTextWriterWriteAttribute(writer, BAD_CAST "numObsValue", BAD_CAST "1");
+    failures |=
+        xmlTextWriterWriteFormatAttribute(writer, BAD_CAST "numVectors", "%zu", policy->count);
+    for (size_t vector = 0; text && failures >= 0 && vector < policy->count; vector++) {
+        char *end = text;
+        for (size_t state = 0; state < policy->states; state++)
+            end += sprintf(end, "%.17g ", policy->values[vector * policy->states + state]);
+        failures |= xmlTextWriterStartElement(writer, BAD_CAST "Vector");
+        failures |= xmlTextWriterWriteFormatAttribute(writer, BAD_CAST "action", "%u",
+                                                      policy->actions[vector]);
+        failures |= xmlTextWriterWriteAttribute(writer, BAD_CAST "obsValue", BAD_CAST "0");
+        failures |= xmlTextWriterWriteString(writer, BAD_CAST text);
+        failures |= xmlTextWriterEndElement(writer);
+    }
+    failures |= xmlTextWriterEndDocument(writer);
+    xmlFreeTextWriter(writer);
+    free(text);
+    snprintf(error->message, sizeof error->message, "cannot write the policy as XML");
+    return failures >= 0;
+}
+
+__attribute__((visibility("default"))) const struct xml migrad_xml = {read_policy, write_policy};
