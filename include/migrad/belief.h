@@ -95,7 +95,7 @@ typedef struct migrad_belief_summary {
     uint64_t cells[3];   /**< The current grid; a list of n cells is n, 1, 0. */
     uint64_t cell_count; /**< The number of marginals. */
     uint64_t hypotheses; /**< Maps or samples held. */
-    uint64_t readings;   /**< Readings taken in. */
+    uint64_t readings;   /**< Readings taken in, without repeats. */
     double entropy;      /**< Nats; NaN unless the belief is exact. */
     double expected;     /**< The mean number of points. */
 } migrad_belief_summary;
@@ -112,11 +112,28 @@ MIGRAD_API migrad_status migrad_belief_create(const migrad_space *space,
 MIGRAD_API migrad_status migrad_belief_copy(const migrad_belief *belief, migrad_belief **copy,
                                             migrad_error *error);
 
+/**
+ * Saves the belief's whole state.
+ * @retval MIGRAD_ERR_IO The file cannot be written.
+ */
+MIGRAD_API migrad_status migrad_belief_save(const migrad_belief *belief,
+                                            migrad_checkpoint *checkpoint, migrad_error *error);
+
+/**
+ * Resumes from a checkpoint of a belief that was created with the same space and options.
+ * @retval MIGRAD_ERR_FORMAT It is truncated, altered, or for other options.
+ * @retval MIGRAD_ERR_IO The file cannot be read.
+ */
+MIGRAD_API migrad_status migrad_belief_restore(migrad_belief *belief,
+                                               const migrad_checkpoint *checkpoint,
+                                               migrad_error *error);
+
 /** Frees a belief. NULL is allowed. */
 MIGRAD_API void migrad_belief_destroy(migrad_belief *belief);
 
 /**
  * Takes in `count` readings, all or none. A batch is faster than as many calls.
+ * A numbered reading counts once, however often or late it arrives.
  * @retval MIGRAD_ERR_IMPOSSIBLE The model rules the readings out.
  */
 MIGRAD_API migrad_status migrad_belief_update(migrad_belief *belief, const migrad_reading *readings,

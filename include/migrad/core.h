@@ -57,6 +57,13 @@ MIGRAD_API const char *migrad_version(void);
 /** Whether this build and this processor can run `isa`. Any thread. */
 MIGRAD_API bool migrad_isa_available(migrad_isa isa);
 
+/** Where a belief or a mission is saved: a file, or else a buffer. */
+typedef struct migrad_checkpoint {
+    const char *path; /**< The file, which is replaced whole or not at all; NULL for the buffer. */
+    void *bytes;      /**< The buffer. Saving allocates it, and you free() it. */
+    uint64_t length;  /**< Its size. */
+} migrad_checkpoint;
+
 /** Writes a file's contents to `stream`. Errors of the stream itself need not be checked. */
 typedef migrad_status (*migrad_writer)(FILE *stream, void *user_data, migrad_error *error);
 

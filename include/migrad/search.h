@@ -66,6 +66,23 @@ MIGRAD_API migrad_status migrad_mission_create(const migrad_space *space,
                                                const migrad_mission_options *options,
                                                migrad_mission **mission, migrad_error *error);
 
+/**
+ * Saves the mission's whole state.
+ * @retval MIGRAD_ERR_IO The file cannot be written.
+ */
+MIGRAD_API migrad_status migrad_mission_save(const migrad_mission *mission,
+                                             migrad_checkpoint *checkpoint, migrad_error *error);
+
+/**
+ * Resumes from a checkpoint of a mission that was created with the same space and options.
+ * The handles of its beliefs stay valid.
+ * @retval MIGRAD_ERR_FORMAT It is truncated, altered, or for other options.
+ * @retval MIGRAD_ERR_IO The file cannot be read.
+ */
+MIGRAD_API migrad_status migrad_mission_restore(migrad_mission *mission,
+                                                const migrad_checkpoint *checkpoint,
+                                                migrad_error *error);
+
 /** Frees a mission and its beliefs. NULL is allowed. */
 MIGRAD_API void migrad_mission_destroy(migrad_mission *mission);
 

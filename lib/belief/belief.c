@@ -6,7 +6,7 @@
 #include "core/parallel.h"
 #include "core/status.h"
 
-enum { MAX_SENSORS = 1 << 16, MAX_REFINEMENTS = 32 };
+enum { MAX_SENSORS = 1 << 16, MAX_REFINEMENTS = 32, MAX_RESERVED_BATCH = 4096 };
 
 static migrad_status check_options(migrad_belief_options *options, migrad_error *error)
 {
@@ -62,7 +62,9 @@ static migrad_status set_up(migrad_belief *belief, migrad_error *error)
                                         3 * sizeof(double));
     options->refine = migrad_pool_copy(&belief->pool, options->refine, options->refine_count,
                                        3 * sizeof(uint32_t));
-    if (belief->pool.failed || !RESERVE(belief->trials, 2 * MIN(options->reserve, 4096)))
+    if (belief->pool.failed ||
+        !RESERVE(belief->trials, 2 * MIN(options->reserve, MAX_RESERVED_BATCH)) ||
+        !migrad_ledger_open(&belief->ledger, MIN(options->reserve, MAX_RESERVED_BATCH)))
         return NO_MEMORY(error, "the belief");
     belief->filter = options->kind == MIGRAD_EXACT ? &migrad_exact_filter : &migrad_sampled_filter;
     TRY(belief->filter->create(belief, error));
@@ -98,43 +100,10 @@ void migrad_belief_destroy(migrad_belief *belief)
         belief->filter->destroy(belief);
     migrad_tracker_free(&belief->tracker);
     free(belief->trials.at);
+    free(belief->ledger.runs.at);
+    free(belief->ledger.pending.at);
     migrad_pool_free(&belief->pool);
     free(belief);
-}
-
-migrad_status migrad_belief_create_like(const migrad_belief *belief, migrad_belief **fresh,
-                                        migrad_error *error)
-{
-    return migrad_belief_create(belief->space, &belief->options, fresh, error);
-}
-
-void migrad_belief_archive(migrad_belief *belief, struct archive *archive)
-{
-    ARCHIVE(archive, belief->readings);
-    ARCHIVE(archive, belief->tracker.last_id);
-    ARCHIVE_LIST(archive, belief->tracker.reported);
-    belief->filter->archive(belief, archive);
-}
-
-migrad_status migrad_belief_copy(const migrad_belief *belief, migrad_belief **copy,
-                                 migrad_error *error)
-{
-    if (!belief || !copy)
-        return REFUSE(error, "need a belief and a place for its copy");
-    migrad_belief *made;
-    TRY(migrad_belief_create_like(belief, &made, error));
-    struct archive out = {0};
-    migrad_belief_archive((migrad_belief *)belief, &out);
-    struct archive in = {.reading = true, .next = out.written.at, .status = out.status};
-    in.end = in.next + out.written.count;
-    migrad_belief_archive(made, &in);
-    free(out.written.at);
-    if (in.status != MIGRAD_OK) {
-        migrad_belief_destroy(made);
-        return NO_MEMORY(error, "a copy of the belief");
-    }
-    *copy = made;
-    return MIGRAD_OK;
 }
 
 migrad_status migrad_belief_summarise(const migrad_belief *belief, migrad_belief_summary *summary,

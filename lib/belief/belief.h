@@ -3,9 +3,10 @@
 #define MIGRAD_BELIEF_BELIEF_H
 
 #include "belief/hypotheses.h"
+#include "belief/ledger.h"
 #include "belief/prior.h"
 #include "belief/tracker.h"
-#include "core/archive.h"
+#include "core/checkpoint.h"
 
 /* One yes or no from one model. A linked belief makes up to two of a reading. */
 struct trial {
@@ -59,6 +60,8 @@ struct filter {
     uint64_t (*changed)(const migrad_belief *belief, const double position[3]);
 
     void (*archive)(migrad_belief *belief, struct archive *archive);
+    /* The state has been moved to another handle. */
+    void (*rehome)(migrad_belief *belief);
 };
 
 struct migrad_belief {
@@ -73,6 +76,7 @@ struct migrad_belief {
     void *state;
     LIST(struct trial) trials; // of the update under way
     uint64_t readings, pending;
+    struct ledger ledger;
     struct tracker tracker;
 };
 
@@ -94,9 +98,9 @@ migrad_status migrad_belief_prepare(migrad_belief *belief, const migrad_reading 
                                     size_t count, migrad_error *error);
 void migrad_belief_finish(migrad_belief *belief, bool commit);
 
-/* A belief with the same options, for an archive to be read into. */
-migrad_status migrad_belief_create_like(const migrad_belief *belief, migrad_belief **fresh,
-                                        migrad_error *error);
-void migrad_belief_archive(migrad_belief *belief, struct archive *archive);
+/* storage.c, for the checkpoints of a mission. */
+uint64_t migrad_belief_fingerprint(const migrad_belief *belief);
+void migrad_belief_archive(void *object, struct archive *archive);
+void migrad_belief_exchange(migrad_belief *a, migrad_belief *b);
 
 #endif

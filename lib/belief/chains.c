@@ -38,7 +38,7 @@ void migrad_chains_remove(const struct chains *chains, size_t chain, struct poin
     const uint32_t slot = *link;
     *link = point->next;
     point->next = own->free;
-    point->support = -1;
+
     own->free = slot;
     own->count--;
 }

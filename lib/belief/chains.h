@@ -7,7 +7,7 @@
 
 struct point {
     double at[3];
-    float support; // 1 − 1 / (how much likelier it makes the triggers); negative in a free slot
+    float support; // 1 − 1 / (how much likelier it makes the triggers)
     uint32_t next; // in its tile, or among the free slots; counted from 1
     uint8_t mark;  // while detections are sought: the percentage of chains in its cluster, or TAKEN
 };

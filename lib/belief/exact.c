@@ -64,13 +64,19 @@ static migrad_status prepare_refinement(migrad_belief *belief, migrad_error *err
     return MIGRAD_OK;
 }
 
+static void rehome(migrad_belief *belief)
+{
+    struct exact *exact = belief->state;
+    exact->first.belief = exact->finer[0].belief = exact->finer[1].belief = belief;
+}
+
 static migrad_status create(migrad_belief *belief, migrad_error *error)
 {
     struct exact *exact;
     if (!TAKE(&belief->pool, exact, 1))
         return NO_MEMORY(error, "the belief");
     belief->state = exact;
-    exact->first.belief = exact->finer[0].belief = exact->finer[1].belief = belief;
+    rehome(belief);
     exact->now = &exact->first;
 
     if (belief->options.refine_count)
@@ -313,6 +319,8 @@ static void archive_list(struct exact *exact, struct archive *archive)
     }
 }
 
+_Static_assert(sizeof(struct stage) == 48, "the checkpoint format has changed");
+
 static void archive_exact(migrad_belief *belief, struct archive *archive)
 {
     struct exact *exact = belief->state;
@@ -326,10 +334,18 @@ static void archive_exact(migrad_belief *belief, struct archive *archive)
     struct maps *maps = exact->now;
     ARCHIVE(archive, maps->peak);
     migrad_archive_bytes(archive, maps->log_weight, BLOCK * maps->block_count * sizeof(double));
-    if (archive->reading && archive->status == MIGRAD_OK)
+    bool has_peak = false;
+    for (size_t map = 0;
+         archive->reading && archive->status == MIGRAD_OK && map < BLOCK * maps->block_count;
+         map++) {
+        migrad_archive_require(archive, maps->log_weight[map] <= maps->peak);
+        has_peak |= maps->log_weight[map] == maps->peak;
+    }
+    if (archive->reading && migrad_archive_require(archive, has_peak && fabs(maps->peak) < 1e100 &&
+                                                                exact->stage.expected >= 0))
         migrad_maps_normalise(maps);
 }
 
 const struct filter migrad_exact_filter = {
-    create,     destroy,  prepare,      finish,      summarise, marginals, detect,
-    hypotheses, tabulate, independence, survey_size, survey,    changed,   archive_exact};
+    create,   destroy,      prepare,     finish, summarise, marginals,     detect, hypotheses,
+    tabulate, independence, survey_size, survey, changed,   archive_exact, rehome};

@@ -106,5 +106,7 @@ void migrad_intensity_archive(struct intensity *intensity, struct archive *archi
             is_touched |= page[i] != 0;
         ARCHIVE(archive, is_touched);
         migrad_archive_bytes(archive, page, is_touched ? count * sizeof *page : 0);
+        for (size_t i = 0; archive->reading && is_touched && i < count; i++)
+            migrad_archive_require(archive, page[i] <= 0 && page[i] > -1e100);
     }
 }

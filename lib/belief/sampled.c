@@ -221,6 +221,10 @@ static uint64_t changed(const migrad_belief *belief, const double position[3])
     return sampled->changed[grid_cell(&sampled->chains.tiles, position)];
 }
 
+_Static_assert(sizeof(struct factor) == 128 && sizeof(struct spot) == 40 &&
+                   sizeof(struct guarded_block) == 16,
+               "the checkpoint format has changed");
+
 static void archive_sampled(migrad_belief *belief, struct archive *archive)
 {
     struct sampled *sampled = belief->state;
@@ -232,6 +236,11 @@ static void archive_sampled(migrad_belief *belief, struct archive *archive)
     migrad_chains_archive(&sampled->chains, archive);
     migrad_guard_archive(&sampled->guard, archive);
     migrad_factors_archive(sampled, archive);
+}
+
+static void rehome(migrad_belief *belief)
+{
+    ((struct sampled *)belief->state)->belief = belief;
 }
 
 const struct filter migrad_sampled_filter = {create,
@@ -247,4 +256,5 @@ const struct filter migrad_sampled_filter = {create,
                                              migrad_sampled_survey_size,
                                              migrad_sampled_survey,
                                              changed,
-                                             archive_sampled};
+                                             archive_sampled,
+                                             rehome};

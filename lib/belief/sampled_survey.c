@@ -64,21 +64,28 @@ static double left_in_cell(const struct sampled *sampled, const double centre[3]
     return sum / count;
 }
 
+struct histogram {
+    const struct sampled *sampled;
+    double *cells;
+};
+
+static void add_support(void *context, size_t chain, struct point *point)
+{
+    (void)chain;
+    const struct histogram *histogram = context;
+    const struct sampled *sampled = histogram->sampled;
+    histogram->cells[grid_cell(&sampled->belief->prior.grid, point->at)] +=
+        (sampled->is_global ? 1 : point->support) / (double)sampled->chains.count;
+}
+
 void migrad_sampled_marginals(const migrad_belief *belief, double *marginals)
 {
     const struct sampled *sampled = belief->state;
     const struct grid *grid = &belief->prior.grid;
     memset(marginals, 0, grid->count * sizeof *marginals);
-    const double per_chain = 1 / (double)sampled->chains.count;
-    for (const struct chain *chain = sampled->chains.all;
-         chain < sampled->chains.all + sampled->chains.count; chain++) {
-        for (const struct point *point = chain->points.at;
-             point < chain->points.at + chain->points.count; point++) {
-            if (point->support >= 0)
-                marginals[grid_cell(grid, point->at)] +=
-                    per_chain * (sampled->is_global ? 1 : point->support);
-        }
-    }
+    const struct box everywhere = box_around(sampled->area.low, 1e101);
+    chains_visit(&sampled->chains, 0, sampled->chains.count, &everywhere, add_support,
+                 &(struct histogram){sampled, marginals});
     const struct window all = grid_window(grid, sampled->area.low, sampled->area.high, 0);
     EACH_CELL(cell, grid, all) {
         const double centre[3] = {grid_middle(grid, 0, x), grid_middle(grid, 1, y),

@@ -67,6 +67,9 @@ static migrad_status split(migrad_belief *belief, const migrad_reading *reading,
                            migrad_error *error)
 {
     TRY(check_reading(belief, reading, error));
+    if (!migrad_ledger_enter(&belief->ledger, reading))
+        return MIGRAD_OK;
+    belief->pending++;
     if (belief->options.sensors && reading->failed != MIGRAD_YES)
         TRY(add_trial(belief, reading, reading->sensor, reading->detected, error));
     if (belief->failure)
@@ -79,14 +82,17 @@ migrad_status migrad_belief_prepare(migrad_belief *belief, const migrad_reading 
 {
     if (!belief || (count && !readings))
         return REFUSE(error, "need a belief and readings");
-    belief->trials.count = 0;
-    belief->pending = count;
+    if (!migrad_ledger_open(&belief->ledger, count))
+        return NO_MEMORY(error, "the readings");
+    belief->trials.count = belief->pending = 0;
     for (size_t i = 0; i < count; i++) {
         const migrad_status status = split(belief, &readings[i], error);
-        if (status != MIGRAD_OK)
+        if (status != MIGRAD_OK) {
+            migrad_ledger_undo(&belief->ledger);
             return count > 1
                        ? FAIL(error, status, "reading %zu: %s", i, error ? error->message : "")
                        : status;
+        }
     }
     const migrad_status status =
         belief->trials.count ? belief->filter->prepare(belief, error) : MIGRAD_OK;
@@ -101,6 +107,8 @@ void migrad_belief_finish(migrad_belief *belief, bool commit)
         belief->filter->finish(belief, commit);
     if (commit)
         belief->readings += belief->pending;
+    else
+        migrad_ledger_undo(&belief->ledger);
 }
 
 migrad_status migrad_belief_update(migrad_belief *belief, const migrad_reading *readings,

@@ -41,10 +41,10 @@ struct outlook {
 struct agent {
     uint32_t id;
     migrad_plan_status status;
-    uint64_t due;     // the step at which to plan again
     uint32_t goal;    // a node
     uint16_t is_idle; // its last wide search found nothing worth going for
     uint8_t is_lost, is_touring;
+    uint64_t due;              // the step at which to plan again
     uint64_t toured, tour_end; // its part of the tours
     uint64_t heard;            // the step of a trigger that it has not finished with, or 0
     uint64_t sweep_first, sweep_length, swept; // its stretch of the lawnmower's path

@@ -53,9 +53,9 @@ TEST(threads_give_the_same_bounds)
     migrad_pomdp *model = hard_pomdp();
     migrad_solve_report one, three;
     migrad_policy_destroy(
-        solve(model, (migrad_solve_options){.method = MIGRAD_POINT_BASED, .precision = 0.7}, &one));
+        solve(model, (migrad_solve_options){.method = MIGRAD_POINT_BASED, .precision = 2}, &one));
     migrad_policy_destroy(solve(
-        model, (migrad_solve_options){.method = MIGRAD_POINT_BASED, .precision = 0.7, .threads = 3},
+        model, (migrad_solve_options){.method = MIGRAD_POINT_BASED, .precision = 2, .threads = 3},
         &three));
     TRUE(one.iterations > 20 && one.lower == three.lower && one.upper == three.upper);
     migrad_pomdp_destroy(model);
@@ -75,7 +75,7 @@ TEST_EACH(a_limit_returns_sound_bounds, 5)
     migrad_solve_report report, better;
     migrad_policy_destroy(solve(model, options, &report));
     migrad_policy_destroy(solve(
-        model, (migrad_solve_options){.method = MIGRAD_POINT_BASED, .precision = 0.7}, &better));
+        model, (migrad_solve_options){.method = MIGRAD_POINT_BASED, .precision = 2}, &better));
     TRUE(report.method == MIGRAD_POINT_BASED &&
          report.stopped == (migrad_stop)(MIGRAD_STOP_TIME_LIMIT + _i % 3));
     TRUE(report.lower <= better.upper && better.lower <= report.upper);

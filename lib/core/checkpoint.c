@@ -1,0 +1,135 @@
+#include "core/checkpoint.h"
+
+#include "core/file.h"
+#include "core/scalar.h"
+#include "core/status.h"
+
+#include <string.h>
+
+enum { VERSION = 1 };
+
+static const char MAGIC[8] = "migrad\r\n";
+
+struct header {
+    char magic[8];
+    uint32_t version, kind;
+    uint64_t fingerprint, length; // the latter of everything, with the checksum at the end
+};
+
+uint64_t migrad_checksum(uint64_t sum, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size; done += sizeof sum) {
+        uint64_t word = 0;
+        if (size - done >= sizeof word)
+            memcpy(&word, (const char *)bytes + done, sizeof word);
+        else
+            memcpy(&word, (const char *)bytes + done, size - done);
+        sum = (sum ^ word) * 0x9E3779B97F4A7C15U;
+        sum ^= sum >> 32;
+    }
+    return sum;
+}
+
+uint64_t migrad_checksum_numbers(uint64_t sum, const double *numbers, size_t count)
+{
+    for (size_t i = 0; numbers && i < count; i++) {
+        uint64_t bits;
+        memcpy(&bits, &(double){numbers[i] + 0.0}, sizeof bits);
+        sum = migrad_checksum(sum + 1, &(uint64_t){(bits + 0x5555) >> 16}, sizeof bits);
+    }
+    return sum;
+}
+
+static migrad_status put_bytes(FILE *stream, void *context, migrad_error *error)
+{
+    (void)error;
+    const struct archive *archive = context;
+    fwrite(archive->written.at, 1, archive->written.count, stream);
+    return MIGRAD_OK;
+}
+
+migrad_status migrad_checkpoint_write(const struct subject *subject, migrad_checkpoint *checkpoint,
+                                      migrad_error *error)
+{
+    struct archive archive = {0};
+    struct header header = {{0}, VERSION, subject->kind, subject->fingerprint, 0};
+    uint64_t sum = 0;
+    ARCHIVE(&archive, header);
+    subject->archive(subject->object, &archive);
+    ARCHIVE(&archive, sum);
+    migrad_status status =
+        archive.status == MIGRAD_OK ? MIGRAD_OK : NO_MEMORY(error, "the checkpoint");
+    if (status == MIGRAD_OK) {
+        memcpy(header.magic, MAGIC, sizeof MAGIC);
+        header.length = archive.written.count;
+        memcpy(archive.written.at, &header, sizeof header);
+        sum = migrad_checksum(0, archive.written.at, header.length - sizeof sum);
+        memcpy(archive.written.at + header.length - sizeof sum, &sum, sizeof sum);
+    }
+    if (status == MIGRAD_OK && !checkpoint->path) {
+        checkpoint->bytes = archive.written.at;
+        checkpoint->length = archive.written.count;
+        return status;
+    }
+    if (status == MIGRAD_OK)
+        status = migrad_file_replace(checkpoint->path, put_bytes, &archive, error);
+    free(archive.written.at);
+    return status;
+}
+
+/* Returns the cause, or NULL if the envelope is sound. */
+static const char *open_envelope(const struct subject *subject, const char *bytes, size_t size)
+{
+    struct header header;
+    uint64_t sum;
+    if (memcmp(bytes, MAGIC, MIN(size, sizeof MAGIC)) != 0)
+        return "it is not a libmigrad checkpoint";
+    if (size < sizeof header + sizeof sum)
+        return "it is cut short";
+    memcpy(&header, bytes, sizeof header);
+    memcpy(&sum, bytes + size - sizeof sum, sizeof sum);
+    if (header.version > VERSION)
+        return "its format is newer than libmigrad " MIGRAD_VERSION;
+    if (header.length != size || sum != migrad_checksum(0, bytes, size - sizeof sum))
+        return header.length > size ? "it is cut short"
+                                    : "it has been altered: its checksum is wrong";
+    if (header.kind != subject->kind)
+        return subject->kind == CHECKPOINT_BELIEF ? "it is not of a belief"
+                                                  : "it is not of a mission";
+    return header.fingerprint == subject->fingerprint
+               ? NULL
+               : "it was saved with another area, map, model, prior or planner";
+}
+
+static migrad_status read_bytes(const struct subject *subject, const char *name, const char *bytes,
+                                size_t size, migrad_error *error)
+{
+    const char *cause = open_envelope(subject, bytes, size);
+    if (cause)
+        return FAIL(error, MIGRAD_ERR_FORMAT, "%s is refused: %s", name, cause);
+    struct archive archive = {.reading = true,
+                              .next = bytes + sizeof(struct header),
+                              .end = bytes + size - sizeof(uint64_t)};
+    subject->archive(subject->object, &archive);
+    if (migrad_archive_require(&archive, archive.next == archive.end))
+        return MIGRAD_OK;
+    return archive.status == MIGRAD_ERR_MEMORY
+               ? NO_MEMORY(error, name)
+               : FAIL(error, MIGRAD_ERR_FORMAT, "%s is refused: its contents are not consistent",
+                      name);
+}
+
+migrad_status migrad_checkpoint_read(const struct subject *subject,
+                                     const migrad_checkpoint *checkpoint, migrad_error *error)
+{
+    if (!checkpoint->path)
+        return checkpoint->bytes ? read_bytes(subject, "the checkpoint", checkpoint->bytes,
+                                              checkpoint->length, error)
+                                 : REFUSE(error, "a checkpoint needs a path or bytes");
+    char *bytes;
+    size_t size;
+    TRY(migrad_file_read(checkpoint->path, (size_t)1 << 36, &bytes, &size, error));
+    const migrad_status status = read_bytes(subject, checkpoint->path, bytes, size, error);
+    free(bytes);
+    return status;
+}
