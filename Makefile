@@ -90,7 +90,7 @@ demo: tool ## Three robots find three events and avoid a hazard
 	$(BUILD)/migrad simulate examples/scenarios/paper.yaml --plot $(BUILD)/demo.png
 	@echo 'The picture is in $(BUILD)/demo.png'
 
--include mk/check.mk mk/install.mk
+include mk/check.mk mk/fuzz.mk mk/install.mk
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile mk/*.mk | expand -t 16

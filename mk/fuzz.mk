@@ -1,0 +1,23 @@
+# libFuzzer on the parsers, under ASan and UBSan.
+
+.PHONY: fuzz
+
+FUZZ_SECONDS ?= 600
+FUZZERS := pomdp alpha graph checkpoint
+SEEDS_pomdp := tests/data/corners
+SEEDS_alpha := tests/data/policies
+SEEDS_graph := tests/data/policies
+SEEDS_checkpoint := tests/data/checkpoints
+
+fuzz: | $(DEPS) ## Fuzz each parser for FUZZ_SECONDS
+	$(MAKE) $(FUZZERS:%=run-fuzzer-%) BUILD=$(BUILD)/variant/fuzz CC=clang OPENMP= \
+		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
+
+$(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/libmigrad.a
+	$(call say,LD) $(LINK) -fsanitize=fuzzer $^ $(LIB_LIBS) -o $@
+
+run-fuzzer-%: $(BUILD)/fuzz/%
+	@mkdir -p $<-inputs
+	$< $<-inputs $(SEEDS_$*) -max_total_time=$(FUZZ_SECONDS) -timeout=20 -artifact_prefix=$<- 2>$<.log || \
+		{ tail -n 40 $<.log; false; }
+	@tail -n 1 $<.log
