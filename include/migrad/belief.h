@@ -1,5 +1,7 @@
 /** @file
  * Bayesian filters for a hidden set of points: events, hazards, or both at once (eqs. 8-10).
+ *
+ * Equations are numbered as in Schwager et al. See core.h for units, errors and ownership.
  */
 #ifndef MIGRAD_BELIEF_H
 #define MIGRAD_BELIEF_H
@@ -31,7 +33,7 @@ typedef struct migrad_detection {
     uint64_t id;        /**< Stays the same from one call to the next. */
     double position[3]; /**< The best estimate. */
     double probability; /**< That a point is in this cell or, if the belief is sampled, within
- half the model's range of `position`. */
+                             half the model's range of `position`. */
     double radius;      /**< If there is, it is this close to `position` 95% of the time. */
 } migrad_detection;
 
@@ -59,12 +61,16 @@ typedef struct migrad_belief_options {
     migrad_belief_kind kind;     /**< Default sampled. */
     migrad_isa isa;              /**< Default the best. */
     uint32_t threads;            /**< Default 1. */
-    uint32_t cells[3];           /**< Cells along x, y and z, numbered with x fastest. In a
-                                      3-dimensional area, 0 along z means the ground. A sampled belief uses
-                                      them only for its prior and marginals; by default they
-                                      follow from the sensor's range. */
-    double expected; /**< The prior's mean number of points. Default 1 if sampled; if exact, every
-                        map is as likely. */
+
+    /**
+     * Cells along x, y and z, numbered with x fastest. In a 3-dimensional area, 0 along z means the
+     * ground. A sampled belief uses them only for its prior and marginals; by default they follow
+     * from the sensor's range.
+     */
+    uint32_t cells[3];
+
+    /** The prior's mean number of points. Default 1 if sampled; if exact, all maps are equal. */
+    double expected;
     double probability;  /**< Or the prior for each cell. */
     const double *prior; /**< Or a probability for each cell; with `expected`, weights of
                               any scale that spread it over the cells. */
@@ -150,7 +156,8 @@ MIGRAD_API migrad_status migrad_belief_marginals(const migrad_belief *belief, do
 
 /**
  * Lists the points whose probability is at least 0.1, most probable first.
- * The belief owns the list, which lasts until the next call of this function on it.
+ * The belief owns the list, which lasts until the next call of this function on it, or until it is
+ * restored or destroyed.
  */
 MIGRAD_API migrad_status migrad_belief_detect(migrad_belief *belief,
                                               const migrad_detection **detections, size_t *count,

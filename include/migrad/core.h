@@ -8,6 +8,16 @@
  * **Errors.** A call that fails changes nothing, returns the status and writes the cause to
  * `error`, which may be NULL. Every such call gives #MIGRAD_ERR_ARGUMENT for a NULL or out-of-range
  * argument, and #MIGRAD_ERR_MEMORY if it cannot allocate; other statuses are listed with the call.
+ *
+ * **Ownership.** A handle that a call writes through a pointer is yours, to free with the
+ * `_destroy` function of its type. Arrays that a call fills are yours too, unless it says
+ * otherwise.
+ *
+ * **Threads.** Each handle says whether threads may share it, and that covers every call on it.
+ * "Any thread" means that calls may run at once. Destroy a handle only when nothing is using it.
+ *
+ * **Units.** Lengths are in any one unit of your choice, angles in radians, and information in
+ * nats. Chances and probabilities are from 0 to 1.
  */
 #ifndef MIGRAD_CORE_H
 #define MIGRAD_CORE_H
@@ -61,7 +71,7 @@ MIGRAD_API bool migrad_isa_available(migrad_isa isa);
 typedef struct migrad_checkpoint {
     const char *path; /**< The file, which is replaced whole or not at all; NULL for the buffer. */
     void *bytes;      /**< The buffer. Saving allocates it, and you free() it. */
-    uint64_t length;  /**< Its size. */
+    uint64_t length;  /**< Its size in bytes. */
 } migrad_checkpoint;
 
 /** Writes a file's contents to `stream`. Errors of the stream itself need not be checked. */

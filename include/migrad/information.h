@@ -1,5 +1,8 @@
 /** @file
  * Mutual information in nats, its gradient (Theorem 2), its Hessian, and the controller (eq. 15).
+ *
+ * Derivatives are per unit length, or per radian of heading. A call also uses the beliefs that it
+ * is given, so no other thread may. See core.h for errors and ownership.
  */
 #ifndef MIGRAD_INFORMATION_H
 #define MIGRAD_INFORMATION_H
@@ -62,7 +65,7 @@ typedef struct migrad_controller_options {
     uint64_t size;              /**< `sizeof` this struct. */
     migrad_objective objective; /**< Default readings and failures. */
     uint32_t threads;           /**< Default 1. */
-    double step;                /**< k of eq. 15. Default a twentieth of the sensor's range. */
+    double step;                /**< Length k of eq. 15. Default the sensor's range / 20. */
 } migrad_controller_options;
 
 /** Creates a controller; `options` may be NULL. Any thread. */

@@ -1,5 +1,7 @@
 /** @file
  * The chance that a point triggers a robot: μ for a sensor, α for a hazard (eqs. 1-7).
+ *
+ * Equations are numbered as in Schwager et al. See core.h for units and errors.
  */
 #ifndef MIGRAD_LIKELIHOOD_H
 #define MIGRAD_LIKELIHOOD_H
@@ -51,8 +53,8 @@ typedef struct migrad_model {
                                background failures of a robot. */
     migrad_shape_callback callback; /**< For #MIGRAD_CUSTOM. */
     void *user_data;                /**< Passed to `callback`; must outlive whatever uses it. */
-    double field_of_view;   /**< A camera's full angle, with smooth edges; default all round. With
-                                 #MIGRAD_CUSTOM it only says that the heading matters. */
+    double field_of_view;   /**< A camera's full angle in radians; its edges are smooth. Default all
+                                 round. With #MIGRAD_CUSTOM it only says that heading matters. */
     migrad_look looks;      /**< Which way that camera points. Default ahead. */
     uint32_t through_walls; /**< Nonzero ignores the map's walls, as radiation does. */
 } migrad_model;

@@ -40,7 +40,8 @@ typedef struct migrad_navigation {
 
 /**
  * Builds the model. Its actions are `move0`, `move1`, ... and last `ask`. Its observations are
- * `nothing`, `goal`, then `landmark1`, ... and `teammate1`, ... Any thread.
+ * `nothing`, `goal`, then `landmark1`, ... and `teammate1`, ... The caller frees it with
+ * migrad_pomdp_destroy(). Any thread.
  * @retval MIGRAD_ERR_LIMIT It is too large.
  */
 MIGRAD_API migrad_status migrad_navigation_build(const migrad_navigation *task,

@@ -3,7 +3,8 @@
  * migrad_policy_evaluate().
  *
  * A policy has a set of α-vectors for each number of steps left. In every call, `steps_left` of 0,
- * or more than the policy has planned for, means the longest plan.
+ * or more than the policy has planned for, means the longest plan. Values are discounted rewards.
+ * See core.h for errors and ownership.
  */
 #ifndef MIGRAD_POLICY_H
 #define MIGRAD_POLICY_H

@@ -2,7 +2,7 @@
  * Partially observable Markov decision processes: models, their files, and the belief update.
  *
  * States, actions and observations are numbered from 0. Values are always rewards: the costs of a
- * file that has them are negated.
+ * file that has them are negated. See core.h for errors and ownership.
  */
 #ifndef MIGRAD_POMDP_H
 #define MIGRAD_POMDP_H

@@ -1,5 +1,8 @@
 /** @file
  * A team on a mission: both filters and a planner, and a simulated world to try them in.
+ *
+ * A mission, its beliefs and its world count as one handle: use them from one thread at a time.
+ * See core.h for units, errors and ownership.
  */
 #ifndef MIGRAD_SEARCH_H
 #define MIGRAD_SEARCH_H
@@ -8,11 +11,9 @@
 
 /** How robots choose where to go. */
 typedef enum migrad_planner {
-    MIGRAD_LOOKAHEAD =
-        0, /**< The route that learns fastest, given its risk and teammates' plans. */
-    MIGRAD_GRADIENT =
-        1, /**< Eq. 15. A robot that it parks for 40 steps restarts from a better place. */
-    MIGRAD_SWEEP = 2 /**< A lawnmower that avoids known hazards. */
+    MIGRAD_LOOKAHEAD = 0, /**< The route that learns fastest, given risk and teammates' plans. */
+    MIGRAD_GRADIENT = 1,  /**< Eq. 15. A robot parked for 40 steps goes to a better place. */
+    MIGRAD_SWEEP = 2      /**< A lawnmower that avoids known hazards. */
 } migrad_planner;
 
 /** Whether a mission should go on. */
@@ -49,13 +50,22 @@ typedef struct migrad_mission_options {
     const migrad_belief_options *hazards; /**< NULL if there are none, or if `events` is linked. */
     migrad_planner planner;               /**< Default look-ahead. */
     migrad_objective objective;           /**< Default readings and failures. */
-    uint64_t threads; /**< For the planner, and beliefs that set none. Default 1. */
-    double step; /**< How far a robot moves per plan. Default a twentieth of the sensor's range. */
-    double max_risk; /**< No robot steps to where its chance of failing is above this, except away
-                        from worse. Default no cap. */
-    uint64_t
-        duration; /**< The steps that the mission will have, if that is known. With a disk sensor
-                     over open ground, the look-ahead then plans all of them in its first step. */
+
+    /** For the planner, and beliefs that set none. Default 1. */
+    uint64_t threads;
+    /** How far a robot moves per plan. Default a twentieth of the sensor's range. */
+    double step;
+    /**
+     * No robot steps to where its chance of failing in one reading is above this, except away from
+     * worse. Default no cap.
+     */
+    double max_risk;
+    /**
+     * The steps that the mission will have, if that is known. With a disk sensor over open, flat
+     * ground and no hazards, the look-ahead then plans all of them in its first step, and again
+     * whenever the team changes. Those steps are slow.
+     */
+    uint64_t duration;
 } migrad_mission_options;
 
 /**
@@ -93,7 +103,7 @@ MIGRAD_API migrad_belief *migrad_mission_events(migrad_mission *mission);
 MIGRAD_API migrad_belief *migrad_mission_hazards(migrad_mission *mission);
 
 /**
- * Gives readings to both beliefs, or to neither.
+ * Gives readings to both beliefs, or to neither. A numbered reading counts once.
  * @retval MIGRAD_ERR_IMPOSSIBLE The model rules the readings out.
  */
 MIGRAD_API migrad_status migrad_mission_observe(migrad_mission *mission,
@@ -102,7 +112,8 @@ MIGRAD_API migrad_status migrad_mission_observe(migrad_mission *mission,
 
 /**
  * Writes a plan for each of `count` robots; call it once per step. The team is whoever is in
- * `robots`, so robots may join and leave. `state` may be NULL.
+ * `robots`, so robots may join and leave. `state` may be NULL. A ready robot that is far from free
+ * space inside the fence is refused. Nothing keeps robots apart.
  */
 MIGRAD_API migrad_status migrad_mission_plan(migrad_mission *mission, const migrad_robot *robots,
                                              size_t count, migrad_plan *plans,

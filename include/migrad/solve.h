@@ -1,5 +1,7 @@
 /** @file
  * Solving a POMDP.
+ *
+ * Values are discounted rewards. See core.h for errors and ownership.
  */
 #ifndef MIGRAD_SOLVE_H
 #define MIGRAD_SOLVE_H
@@ -8,10 +10,9 @@
 
 /** How to solve. */
 typedef enum migrad_method {
-    MIGRAD_AUTOMATIC = 0, /**< Exact with a horizon, or while that stays cheap; else point-based. */
+    MIGRAD_AUTOMATIC = 0,           /**< Exact with a horizon, or while cheap; else point-based. */
     MIGRAD_INCREMENTAL_PRUNING = 1, /**< Exact, at every belief. */
-    MIGRAD_POINT_BASED =
-        2 /**< Anytime, with bounds at the start belief; no horizon and no graph. */
+    MIGRAD_POINT_BASED = 2          /**< Anytime, with bounds at the start; no horizon, no graph. */
 } migrad_method;
 
 /** Why a solver stopped. Each of these comes with a policy. */
@@ -48,11 +49,20 @@ typedef struct migrad_solve_options {
     uint64_t threads;     /**< Default 1. */
     uint64_t horizon;     /**< Steps to plan for. Default no end, which needs a discount
                                below 1. */
-    double epsilon;       /**< The value that one pruning may lose. By default 1e-9, less if
-                               the rewards are small, and within the precision if rows were rounded. */
-    double precision;  /**< The error in value at which to stop. Default 1e-6 if exact and 1e-3 if
-                          point-based, or less if the rewards are small. */
-    double time_limit; /**< Seconds. Default none, but 10 if point-based with no precision. */
+
+    /**
+     * The value that one pruning may lose. By default 1e-9, less if the rewards are small, and
+     * within the precision if rows were rounded.
+     */
+    double epsilon;
+    /**
+     * The error in value at which to stop. Default 1e-6 if exact and 1e-3 if point-based, or less
+     * if the rewards are small.
+     */
+    double precision;
+    /** Seconds. Default none, but 10 if point-based with no precision. */
+    double time_limit;
+
     uint64_t memory_limit;         /**< Bytes, apart from the model. Default half the machine's. */
     const migrad_policy *terminal; /**< The values when no step is left. Default 0. */
     uint64_t keep_stages;          /**< Nonzero keeps every stage even with no horizon. */
