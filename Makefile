@@ -34,7 +34,8 @@ ISAS := baseline $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),avx2 avx5
 ISA_FLAGS_avx2 := -mavx2 -mfma
 ISA_FLAGS_avx512 := -mavx512f -mavx512dq -mfma -mprefer-vector-width=512
 LIB_FLAGS := -Ilib -fPIC -fvisibility=hidden -fno-math-errno -fno-trapping-math -ffp-contract=fast \
-	-fopenmp-simd $(OPENMP)
+	-fopenmp-simd $(OPENMP) $(if $(findstring clang,$(CC)),-Wno-pass-failed)
+
 LIB_LIBS := -lsleef $(OPENMP) -lm
 module_objects = $(foreach source,$(wildcard $(1:%=lib/%/*.c)),$(if $(filter %.simd.c,$(source)), \
 	$(ISAS:%=$(BUILD)/obj/$(source:.simd.c=).%.o),$(call objects_of,$(source))))
@@ -90,7 +91,7 @@ demo: tool ## Three robots find three events and avoid a hazard
 	$(BUILD)/migrad simulate examples/scenarios/paper.yaml --plot $(BUILD)/demo.png
 	@echo 'The picture is in $(BUILD)/demo.png'
 
-include mk/check.mk mk/fuzz.mk mk/install.mk
+include mk/check.mk mk/dds.mk mk/docs.mk mk/fuzz.mk mk/install.mk mk/ports.mk
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile mk/*.mk | expand -t 16

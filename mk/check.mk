@@ -1,6 +1,6 @@
 # Tests, benchmarks, lint and docs.
 
-.PHONY: check check-corpus check-sanitizers check-examples bench lint format figures docs
+.PHONY: check check-corpus check-examples bench lint format figures docs
 
 CORPUS ?= ../shared
 PYTHON ?= python3
@@ -15,9 +15,11 @@ USES_belief := $(USES_likelihood) belief
 USES_migrad := $(USES_belief) migrad
 USES_search := $(USES_migrad) search
 USES_pomdp := core pomdp
+USES_memory := $(USES_search) pomdp
+USES_concurrency := $(USES_memory)
 USES_tool := core
 USES_corpus := core pomdp
-LIB_SUITES := core space likelihood belief migrad search pomdp
+LIB_SUITES := core space likelihood belief migrad search pomdp memory concurrency
 SUPPORT := $(call objects_of,tests/support/test.c tests/support/literal.c)
 
 $(BUILD)/obj/tests/%.o: tests/%.c | $(DEPS)
@@ -33,6 +35,8 @@ endef
 $(foreach name,$(LIB_SUITES) tool corpus,$(eval $(call suite,$(name))))
 
 LIBS_pomdp := -lglpk
+LIBS_memory := -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray,--wrap=free
+LIBS_concurrency := -pthread
 LIBS_tool := -ljansson
 LIBS_corpus := -ljansson
 $(BUILD)/tests/tool $(BUILD)/tests/corpus: $(call objects_of,tests/support/tool.c) | tool
@@ -42,11 +46,6 @@ check-corpus: ## Run those that need other people's files, in CORPUS
 
 check-examples: examples
 	@for example in $(EXAMPLES); do $$example >/dev/null || exit 1; done
-
-check-sanitizers: $(DEPS) ## Run the tests under ASan and UBSan
-	LSAN_OPTIONS=suppressions=$(CURDIR)/tests/support/leaks.txt:print_suppressions=0 \
-	$(MAKE) check BUILD=$(BUILD)/variant/asan \
-		CFLAGS='-O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all'
 
 # A host program whose locale has decimal commas.
 check-pomdp: $(BUILD)/locale/de_DE

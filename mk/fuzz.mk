@@ -10,8 +10,11 @@ SEEDS_graph := tests/data/policies
 SEEDS_checkpoint := tests/data/checkpoints
 
 fuzz: | $(DEPS) ## Fuzz each parser for FUZZ_SECONDS
-	$(MAKE) $(FUZZERS:%=run-fuzzer-%) BUILD=$(BUILD)/variant/fuzz CC=clang OPENMP= \
+	$(MAKE) $(FUZZERS:%=run-fuzzer-%) BUILD=$(BUILD)/variant/fuzz CC=clang OPENMP= KERNEL_FLAGS=-fno-sanitize=all \
 		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
+
+# The information kernel reads no input, and takes clang many minutes to instrument.
+$(BUILD)/obj/lib/migrad/%.o: LIB_FLAGS += $(KERNEL_FLAGS)
 
 $(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/libmigrad.a
 	$(call say,LD) $(LINK) -fsanitize=fuzzer $^ $(LIB_LIBS) -o $@

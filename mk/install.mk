@@ -1,13 +1,15 @@
-# Installing.
+# Installing, and the checks of what is installed.
 
-.PHONY: install install-lib
+.PHONY: install install-lib uninstall dist check-install check-abi abi-baseline
 
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
+MANDIR ?= $(PREFIX)/share/man
 
-FILL = sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|' \
-	-e 's|@VERSION@|$(VERSION)|; s|@LIBS@|$(LIB_LIBS)|'
+fill = sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|' \
+	-e 's|@VERSION@|$(VERSION)|; s|@SONAME@|$(SONAME)|; s|@LIBS@|$(LIB_LIBS)|' $1.in | \
+	install -D -m 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/$2/$(notdir $1)'
 
 install-lib: lib ## Install only the library, under DESTDIR and PREFIX
 	install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)/migrad' include/migrad/*.h
@@ -15,8 +17,42 @@ install-lib: lib ## Install only the library, under DESTDIR and PREFIX
 	install -m 755 $(BUILD)/libmigrad.so '$(DESTDIR)$(LIBDIR)/libmigrad.so.$(VERSION)'
 	ln -sf libmigrad.so.$(VERSION) '$(DESTDIR)$(LIBDIR)/$(SONAME)'
 	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libmigrad.so'
-	$(FILL) libmigrad.pc.in | install -D -m 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/pkgconfig/libmigrad.pc'
+	$(call fill,libmigrad.pc,pkgconfig)
+	$(call fill,mk/cmake/migrad-config.cmake,cmake/migrad)
+	$(call fill,mk/cmake/migrad-config-version.cmake,cmake/migrad)
+	@# so that programs start at once; only root, installing for this machine, can and should
+	@[ -n '$(DESTDIR)' ] || [ $$(id -u) != 0 ] || ldconfig
 
-install: install-lib tool ## Install the library and the tool
+install: install-lib tool ## Install the library, the tool and its man page
 	install -D -t '$(DESTDIR)$(PREFIX)/bin' $(BUILD)/migrad
 	install -D -t '$(DESTDIR)$(PREFIX)/libexec/migrad' $(MODULES)
+	install -D -m 644 -t '$(DESTDIR)$(MANDIR)/man1' docs/migrad.1
+
+uninstall: ## Remove what either installs
+	rm -rf '$(DESTDIR)$(INCLUDEDIR)/migrad' '$(DESTDIR)$(LIBDIR)/cmake/migrad' '$(DESTDIR)$(PREFIX)/libexec/migrad'
+	rm -f $(foreach name,libmigrad.a libmigrad.so $(SONAME) libmigrad.so.$(VERSION) pkgconfig/libmigrad.pc, \
+		'$(DESTDIR)$(LIBDIR)/$(name)') '$(DESTDIR)$(PREFIX)/bin/migrad' '$(DESTDIR)$(MANDIR)/man1/migrad.1'
+
+TARBALL := $(BUILD)/libmigrad-$(VERSION).tar.gz
+
+dist: ## Pack the last commit as a tarball
+	@mkdir -p $(BUILD)
+	git archive --prefix=libmigrad-$(VERSION)/ -o $(TARBALL) HEAD
+
+check-install: dist | $(DEPS) ## Build programs against installs from the tarball and from a clone
+	+@sh tests/install/run.sh $(abspath $(TARBALL))
+
+ABIDW = abidw --headers-dir include/migrad --drop-private-types --exported-interfaces-only \
+	--no-show-locs --no-comp-dir-path --no-corpus-path --no-architecture --no-elf-needed --type-id-style hash
+
+$(BUILD)/libmigrad.abi: $(BUILD)/libmigrad.so
+	$(call say,ABI) $(ABIDW) --out-file $@ $<
+
+check-abi: $(BUILD)/libmigrad.abi ## Compare the exported symbols with the headers, and the ABI with its baseline
+	@grep -ho 'migrad_[a-z_]*(' include/migrad/*.h | tr -d '(' | sort -u >$(BUILD)/declared
+	@nm -D --defined-only --without-symbol-versions $(BUILD)/libmigrad.so | awk '$$2 != "A" {print $$3}' | sort | \
+		diff $(BUILD)/declared -
+	abidiff --no-added-syms lib/libmigrad.abi $<
+
+abi-baseline: $(BUILD)/libmigrad.abi ## Accept a compatible change, such as a field at the end of a struct
+	cp $< lib/libmigrad.abi

@@ -4,6 +4,7 @@
 
 #include <Random123/philox.h>
 #include <math.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* Each use of a seed has its own streams. */

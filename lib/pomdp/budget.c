@@ -46,7 +46,8 @@ bool migrad_budget_poll(struct budget *budget, bool on_callers_thread)
 
 bool migrad_budget_claim(struct budget *budget, size_t bytes)
 {
-    if ((budget->bytes += bytes) <= budget->options->memory_limit || budget->is_suspended)
+    const size_t held = atomic_fetch_add(&budget->bytes, bytes) + bytes;
+    if (held <= budget->options->memory_limit || budget->is_suspended)
         return true;
     budget_release(budget, bytes);
     return budget_stop(budget, MIGRAD_STOP_MEMORY_LIMIT);

@@ -53,9 +53,9 @@ TEST(threads_give_the_same_bounds)
     migrad_pomdp *model = hard_pomdp();
     migrad_solve_report one, three;
     migrad_policy_destroy(
-        solve(model, (migrad_solve_options){.method = MIGRAD_POINT_BASED, .precision = 2}, &one));
+        solve(model, (migrad_solve_options){.method = MIGRAD_POINT_BASED, .precision = 1.6}, &one));
     migrad_policy_destroy(solve(
-        model, (migrad_solve_options){.method = MIGRAD_POINT_BASED, .precision = 2, .threads = 3},
+        model, (migrad_solve_options){.method = MIGRAD_POINT_BASED, .precision = 1.6, .threads = 3},
         &three));
     TRUE(one.iterations > 20 && one.lower == three.lower && one.upper == three.upper);
     migrad_pomdp_destroy(model);

@@ -1,0 +1,12 @@
+cmake_minimum_required(VERSION 3.16)
+project(consumer C CXX)
+set(CMAKE_CXX_STANDARD 17)
+find_package(migrad 1.0 REQUIRED)
+
+configure_file(mission.c mission.cpp COPYONLY)
+foreach(library migrad static)
+  add_executable(c-${library} mission.c)
+  add_executable(cpp-${library} ${CMAKE_CURRENT_BINARY_DIR}/mission.cpp)
+  target_link_libraries(c-${library} migrad::${library})
+  target_link_libraries(cpp-${library} migrad::${library})
+endforeach()
