@@ -62,7 +62,7 @@ CODE = $(shell find include lib src tests examples -name '*.[ch]')
 
 $(BUILD)/lint/%: % $(filter %.h,$(CODE)) $(wildcard .clang-tidy */.clang-tidy) | $(DEPS)
 	$(call say,TIDY) clang-tidy --quiet $< -- -std=c11 -D_GNU_SOURCE -Iinclude -Ilib -Itests -fopenmp \
-		$(TOOL_FLAGS) >$@.log 2>&1 && touch $@ || { cat $@.log; false; }
+		$(TOOL_FLAGS) -isystem $(BUILD)/dds >$@.log 2>&1 && touch $@ || { cat $@.log; false; }
 
 lint: $(patsubst %,$(BUILD)/lint/%,$(filter %.c,$(CODE))) ## Run clang-format, clang-tidy and the compiler with warnings as errors
 	@clang-format --dry-run --Werror $(CODE)

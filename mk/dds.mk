@@ -3,21 +3,20 @@
 .PHONY: deps-dds demo-dds check-dds
 
 DDS_PACKAGES := cyclonedds-dev cyclonedds-tools python3
-DDS_READY := $(DEPS) $(filter deps-dds,$(MAKECMDGOALS))
 DDS_FLAGS = -isystem $(BUILD)/dds $(call flags_of,CycloneDDS)
 DDS_SITE := $(call objects_of,examples/dds/site.c) $(BUILD)/libmigrad.a
 
 deps-dds: deps ## Install the Debian packages that demo-dds and check-dds need
 	$(call install_missing,$(DDS_PACKAGES))
 
-$(BUILD)/dds/%.c $(BUILD)/dds/%.h: examples/dds/%.idl | $(DDS_READY)
+$(BUILD)/dds/%.c $(BUILD)/dds/%.h: examples/dds/%.idl | $(DEPS)
 	$(call say,IDL) idlc -x final -o $(@D) $<
 
 # Generated code is not held to our warnings.
 $(BUILD)/dds/team.o: $(BUILD)/dds/team.c
 	$(call say,CC) $(COMPILE) -w $(DDS_FLAGS) -c $< -o $@
 
-$(BUILD)/obj/examples/dds/%.o: examples/dds/%.c | $(DDS_READY)
+$(BUILD)/obj/examples/dds/%.o: examples/dds/%.c | $(DEPS)
 	$(call say,CC) $(COMPILE) $(DDS_FLAGS) -c $< -o $@
 
 $(BUILD)/obj/examples/dds/robot.o $(BUILD)/lint/examples/dds/robot.c: $(BUILD)/dds/team.h

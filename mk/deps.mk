@@ -9,7 +9,7 @@ CI_PACKAGES := clang clang-format clang-tidy libomp-dev libclang-rt-dev doxygen 
 	abigail-tools gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user gcovr python3 time
 
 # When they are asked for, nothing is built until they are there.
-DEPS := $(filter deps deps-ci,$(MAKECMDGOALS))
+DEPS := $(filter deps deps-dds deps-ci,$(MAKECMDGOALS))
 
 define install_missing
 @missing=$$(for package in $1; do \
@@ -26,5 +26,5 @@ endef
 deps: ## Install the Debian packages that building and testing need
 	$(call install_missing,$(PACKAGES))
 
-deps-ci: deps ## Install those that lint, docs and the other checks of .ci/run need too
+deps-ci: deps-dds ## Install those that lint, docs and the other checks of .ci/run need too
 	$(call install_missing,$(CI_PACKAGES))

@@ -5,7 +5,7 @@
 enum mode { TRINARY, SCALE, RAW };
 enum { FREE = 0, FREE_UP_TO = 19, OCCUPIED = 100, UNKNOWN = -1 };
 
-struct raster load_image(struct setting setting)
+void load_image(struct setting setting, row_taker take, void *context)
 {
     static const char *const FORMATS[] = {"pgm", "pbm",  "ppm", "pnm",  "png", "bmp",
                                           "jpg", "jpeg", "tif", "tiff", "gif", NULL};
@@ -16,12 +16,11 @@ struct raster load_image(struct setting setting)
         reject(setting, "cannot read the image %s: %s", path, strerror(errno));
     if (format < 0)
         reject(setting, "the image %s must end in %s", path, list_words(FORMATS));
-    struct raster raster;
-    const char *cause = pictures()->read_image(file, FORMATS[format], &raster);
+
+    const char *cause = pictures()->read_image(file, FORMATS[format], take, context);
     if (cause)
         reject(setting, "cannot read the image %s: %s", path, cause);
     fclose(file);
-    return raster;
 }
 
 struct thresholds {
@@ -43,6 +42,31 @@ static int8_t classify(double brightness, const struct thresholds *rule)
     return (int8_t)(darkness > rule->occupied ? OCCUPIED : darkness < rule->free ? FREE : UNKNOWN);
 }
 
+struct loading {
+    struct thresholds rule;
+    migrad_space_options *options;
+    int8_t *occupancy;
+    struct map_counts counts;
+};
+
+static void classify_row(struct raster row, size_t y, void *context)
+{
+    struct loading *map = context;
+    if (!y) {
+        map->options->occupancy = map->occupancy = keep(row.width, row.height);
+        map->options->width = (uint32_t)row.width;
+        map->options->height = (uint32_t)row.height;
+    }
+    for (size_t x = 0; x < row.width; x++) {
+        const int8_t value = map->occupancy[y * row.width + x] =
+            classify(row.values[x], &map->rule);
+        const bool is_free = value >= FREE && value <= FREE_UP_TO, is_occupied = value > 65;
+        map->counts.free += is_free;
+        map->counts.occupied += is_occupied;
+        map->counts.unknown += !is_free && !is_occupied;
+    }
+}
+
 struct map_counts read_ros_map(const char *path, migrad_space_options *options)
 {
     static const char *const MODES[] = {"trinary", "scale", "raw", NULL};
@@ -62,26 +86,14 @@ struct map_counts read_ros_map(const char *path, migrad_space_options *options)
                        ? 0
                        : as_number(item(origin, 2), 0); // as some savers write
 
-    const struct raster image = load_image(need(root, "image"));
-    int8_t *occupancy = keep(image.width, image.height);
-    struct map_counts counts = {0};
-    for (size_t pixel = 0; pixel < image.width * image.height; pixel++) {
-        const int8_t value = occupancy[pixel] = classify(image.values[pixel], &rule);
-        counts.free += value >= FREE && value <= FREE_UP_TO;
-        counts.occupied += value > 65;
-    }
-    counts.unknown = image.width * image.height - counts.free - counts.occupied;
-    options->occupancy = occupancy;
-    options->width = (uint32_t)image.width;
-    options->height = (uint32_t)image.height;
-    free(image.values);
+    struct loading map = {rule, options};
+    load_image(need(root, "image"), classify_row, &map);
     close_settings(root);
-    return counts;
+    return map.counts;
 }
 
 /* ROS pixels are square, and a belief's cells need not be. */
-struct export
-{
+struct drawing {
     struct raster cells;
     const double *min, *max;
     double resolution;
@@ -92,7 +104,7 @@ struct export
 static migrad_status put_image(FILE *stream, void *context, migrad_error *error)
 {
     (void)error;
-    const struct export *map = context;
+    const struct drawing *map = context;
     fprintf(stream, "P5\n%zu %zu\n255\n", map->width, map->height);
     for (size_t row = map->height; row--;) {
         const size_t y = (size_t)fmin(((double)row + 0.5) * map->resolution /
@@ -113,7 +125,7 @@ static migrad_status put_image(FILE *stream, void *context, migrad_error *error)
 static migrad_status put_description(FILE *stream, void *context, migrad_error *error)
 {
     (void)error;
-    const struct export *map = context;
+    const struct drawing *map = context;
     fputs("image: '", stream);
     for (const char *c = map->image; *c; c++)
         fprintf(stream, *c == '\'' ? "'%c" : "%c", *c);
@@ -130,7 +142,7 @@ void write_ros_map(const char *prefix, struct raster probabilities, const double
 {
     const double width = max[0] - min[0], height = max[1] - min[1];
     const char *image = text("%s.pgm", prefix), *slash = strrchr(image, '/');
-    struct export map = {
+    struct drawing map = {
         probabilities, min, max,
         fmin(width / (double)probabilities.width, height / (double)probabilities.height),
         .image = slash ? slash + 1 : image};

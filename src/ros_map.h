@@ -9,8 +9,7 @@ struct map_counts {
     size_t free, occupied, unknown;
 };
 
-/* The brightness of each pixel, from 0 to 1, or NaN where it is not opaque. The caller frees it. */
-struct raster load_image(struct setting path);
+void load_image(struct setting setting, row_taker take, void *context);
 
 /* Fills in the map's part of `options`. */
 struct map_counts read_ros_map(const char *path, migrad_space_options *options);

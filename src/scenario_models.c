@@ -95,34 +95,55 @@ static double overlap(size_t pixel, size_t pixels, size_t cell, size_t cells)
                 0);
 }
 
+struct prior_image {
+    struct setting setting;
+    migrad_belief_options *options;
+    double *weights;
+};
+
+static size_t layers_of(const migrad_belief_options *options)
+{
+    return options->cells[2] + !options->cells[2];
+}
+
+static void make_weights(struct prior_image *prior, struct raster image)
+{
+    uint32_t *cells = prior->options->cells;
+    if (!cells[0]) {
+        cells[0] = (uint32_t)image.width;
+        cells[1] = (uint32_t)image.height;
+    }
+    const double count = (double)cells[0] * cells[1] * (double)layers_of(prior->options);
+    if (count > 0x1p26)
+        reject(prior->setting, "the prior's grid is past the limit of %d cells", 1 << 26);
+    prior->options->prior = prior->weights = keep((size_t)count, sizeof *prior->weights);
+}
+
+static void spread_row(struct raster image, size_t row, void *context)
+{
+    struct prior_image *prior = context;
+    if (!row)
+        make_weights(prior, image);
+    const size_t width = prior->options->cells[0], height = prior->options->cells[1];
+    for (size_t y = row * height / image.height; y * image.height < (row + 1) * height; y++) {
+        const double share = overlap(row, image.height, y, height);
+        for (size_t column = 0; column < image.width; column++) {
+            for (size_t x = column * width / image.width;
+                 image.values[column] > 0 && x * image.width < (column + 1) * width; x++)
+                prior->weights[y * width + x] +=
+                    image.values[column] * share * overlap(column, image.width, x, width);
+        }
+    }
+}
+
 /* The image is stretched over the area. Without `cells`, its pixels are the cells. */
 static void read_prior_image(struct setting setting, migrad_belief_options *options)
 {
-    const struct raster image = load_image(setting);
-    if (!options->cells[0]) {
-        options->cells[0] = (uint32_t)image.width;
-        options->cells[1] = (uint32_t)image.height;
-    }
-    const size_t width = options->cells[0], height = options->cells[1],
-                 layers = options->cells[2] + !options->cells[2];
-    if ((double)width * (double)height * (double)layers > 0x1p26)
-        reject(setting, "the prior's grid is past the limit of %d cells", 1 << 26);
-    double *weights = keep(width * height * layers, sizeof *weights);
-    for (size_t pixel = 0; pixel < image.width * image.height; pixel++) {
-        const size_t row = pixel / image.width, column = pixel % image.width;
-        for (size_t y = row * height / image.height;
-             image.values[pixel] > 0 && y * image.height < (row + 1) * height; y++) {
-            for (size_t x = column * width / image.width; x * image.width < (column + 1) * width;
-                 x++)
-                weights[y * width + x] += image.values[pixel] *
-                                          overlap(row, image.height, y, height) *
-                                          overlap(column, image.width, x, width);
-        }
-    }
-    for (size_t layer = 1; layer < layers; layer++)
-        memcpy(weights + layer * width * height, weights, width * height * sizeof *weights);
-    options->prior = weights;
-    free(image.values);
+    struct prior_image prior = {setting, options};
+    load_image(setting, spread_row, &prior);
+    const size_t count = (size_t)options->cells[0] * options->cells[1];
+    for (size_t layer = 1; layer < layers_of(options); layer++)
+        memcpy(prior.weights + layer * count, prior.weights, count * sizeof *prior.weights);
 }
 
 static void read_prior(struct setting prior, migrad_belief_options *options)

@@ -87,7 +87,7 @@ static uint32_t act(const migrad_pomdp *model, uint32_t action, bool asks, uint3
     if (asks && drand48() < here->reply)
         return migrad_pomdp_find(model, MIGRAD_OBSERVATIONS, "teammate1") + here->teammate - 1;
     return migrad_pomdp_find(model, MIGRAD_OBSERVATIONS,
-                             here->landmark && drand48() >= task.overlook ? "landmark1"
+                             !asks && here->landmark && drand48() >= task.overlook ? "landmark1"
                                                                           : "nothing");
 }
 

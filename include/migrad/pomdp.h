@@ -9,8 +9,11 @@
 
 #include <migrad/core.h>
 
-/** In an entry, every index at once. From a look-up, none. */
+/** Every index at once. */
 #define MIGRAD_ANY UINT32_MAX
+
+/** What a look-up gives for an unknown name. Calls that take an index refuse it. */
+#define MIGRAD_NOT_FOUND (UINT32_MAX - 1)
 
 /** The three sets that a model numbers and names. */
 typedef enum migrad_pomdp_set {
@@ -107,7 +110,7 @@ MIGRAD_API const double *migrad_pomdp_start(const migrad_pomdp *model);
 MIGRAD_API const char *migrad_pomdp_name(const migrad_pomdp *model, migrad_pomdp_set set,
                                          uint32_t index);
 
-/** The index of a name, or #MIGRAD_ANY if there is none. Any thread. */
+/** The index of a name, or #MIGRAD_NOT_FOUND. Any thread. */
 MIGRAD_API uint32_t migrad_pomdp_find(const migrad_pomdp *model, migrad_pomdp_set set,
                                       const char *name);
 

@@ -74,7 +74,7 @@ size_t migrad_maps_singles(const struct maps *maps, size_t map, uint32_t singles
 migrad_status migrad_maps_add_quiet(struct maps *maps, const struct trial *trials, size_t count,
                                     double *sums, migrad_error *error)
 {
-    for (const struct trial *trial = trials; trial < trials + count; trial++) {
+    for (const struct trial *trial = trials; count; trial++, count--) {
         if (trial->triggered)
             continue;
         const struct likelihood *model = &maps->belief->models[trial->model];
@@ -150,7 +150,8 @@ migrad_status migrad_maps_weigh(struct maps *maps, const struct trial *trials, s
     struct pass pass = {.weighing = {.maps = maps, .first = true}};
     struct weighing *weighing = &pass.weighing;
     bool alone = false;
-    for (const struct trial *trial = trials; trial < trials + count; trial++) {
+    for (size_t i = 0; i < count; i++) {
+        const struct trial *trial = &trials[i];
         if (!trial->triggered)
             continue;
         const double leak =

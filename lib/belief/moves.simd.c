@@ -77,8 +77,7 @@ static void flush(struct gathered *gathered)
     double quiet[MAX_GANG];
     // whole vectors only: a remainder loop may round otherwise, and gangs differ with the threads
     const size_t padded = GANG_STEP * divide_up(gathered->count, GANG_STEP);
-    memset(gathered->at[0] + 3 * gathered->count, 0,
-           (padded - gathered->count) * sizeof *gathered->at);
+    memset(gathered->at + gathered->count, 0, (padded - gathered->count) * sizeof *gathered->at);
     quiet_of(gang->sampled, gathered->trial, gathered->factor, gathered->at[0], padded, quiet);
     for (size_t i = 0; i < gathered->count; i++) {
         const size_t chain = gathered->chains[i];

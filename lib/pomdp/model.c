@@ -195,7 +195,8 @@ const char *migrad_pomdp_name(const migrad_pomdp *model, migrad_pomdp_set set, u
 
 uint32_t migrad_pomdp_find(const migrad_pomdp *model, migrad_pomdp_set set, const char *name)
 {
-    return name && migrad_pomdp_count(model, set)
-               ? migrad_names_find(&model->names[set], name, strlen(name))
-               : MIGRAD_ANY;
+    const uint32_t index = name && migrad_pomdp_count(model, set)
+                               ? migrad_names_find(&model->names[set], name, strlen(name))
+                               : MIGRAD_ANY;
+    return index == MIGRAD_ANY ? MIGRAD_NOT_FOUND : index;
 }

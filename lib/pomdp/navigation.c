@@ -96,7 +96,7 @@ static migrad_status add_places(struct builder *builder, migrad_error *error)
         TRY(put(builder, MIGRAD_TRANSITION, MIGRAD_ANY, i, i, 1, error));
         TRY(put_sight(builder, MIGRAD_ANY, i, is_goal ? GOAL : GOAL + place->landmark,
                       is_goal ? 1 : (place->landmark > 0) * (1 - task->overlook), error));
-        if (!is_goal && place->teammate)
+        if (!is_goal)
             TRY(put_sight(builder, ask, i, GOAL + builder->landmarks + place->teammate,
                           place->reply, error));
         builder->draft.model->start[i] = task->start ? task->start[i]

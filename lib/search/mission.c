@@ -107,28 +107,40 @@ migrad_belief *migrad_mission_hazards(migrad_mission *mission)
 }
 
 /* When there is no room, a failure takes the place of something else. */
-static void raise_alarm(migrad_mission *mission, const migrad_reading *reading)
+static void raise_alarm(migrad_mission *mission, const double at[3], bool is_failure)
 {
-    const bool is_failure = reading->failed == MIGRAD_YES && mission->hazards;
-    if (!is_failure && (reading->detected != MIGRAD_YES || mission->alarm_count >= MAX_ALARMS / 2))
+    if (!is_failure && mission->alarm_count >= MAX_ALARMS / 2)
         return;
     struct alarm *alarm =
         &mission->alarms[mission->alarm_count < MAX_ALARMS ? mission->alarm_count++ : 0];
-    memcpy(alarm->at, reading->pose.position, sizeof alarm->at);
+    memcpy(alarm->at, at, sizeof alarm->at);
     alarm->is_failure = is_failure;
     if (is_failure)
         migrad_outlook_forget(mission, alarm->at, alarm_reach(mission));
+}
+
+/* For the trials of a belief's last update, which leave out repeated readings. */
+static void raise_alarms(migrad_mission *mission, const migrad_belief *belief)
+{
+    for (size_t i = 0; i < belief->trials.count; i++) {
+        const struct trial *trial = &belief->trials.at[i];
+        if (trial->triggered)
+            raise_alarm(mission, trial->pose.position,
+                        &belief->models[trial->model] == belief->failure);
+    }
 }
 
 migrad_status migrad_mission_observe(migrad_mission *mission, const migrad_reading *readings,
                                      size_t count, migrad_error *error)
 {
     TRY(migrad_belief_prepare(migrad_mission_events(mission), readings, count, error));
-    migrad_status status = MIGRAD_OK;
-    if (mission->hazards && mission->hazards != mission->events)
-        status = migrad_belief_update(mission->hazards, readings, count, error);
+    migrad_belief *hazards = mission->hazards != mission->events ? mission->hazards : NULL;
+    const migrad_status status =
+        hazards ? migrad_belief_update(hazards, readings, count, error) : MIGRAD_OK;
     migrad_belief_finish(mission->events, status == MIGRAD_OK);
-    for (size_t i = 0; status == MIGRAD_OK && i < count; i++)
-        raise_alarm(mission, &readings[i]);
-    return status;
+    TRY(status);
+    raise_alarms(mission, mission->events);
+    if (hazards)
+        raise_alarms(mission, hazards);
+    return MIGRAD_OK;
 }

@@ -19,32 +19,63 @@ static size_t beside(const struct floor *floor, size_t pixel, int way)
     return is_off || !floor->drivable[next] ? SIZE_MAX : next;
 }
 
-/* Labels the piece of a cell's floor that holds `seed`. Its node stands in the open, near the
- * middle. */
-static struct node flood(const struct roadmap *roadmap, size_t seed, uint32_t label,
-                         const double middle[3])
+struct flood {
+    const struct roadmap *roadmap;
+    uint32_t cell, label;
+    size_t waiting;   // runs in the queue
+    double middle[2]; // of the cell, in pixels
+    double best_merit;
+    size_t best;
+};
+
+/* Labels the run of the cell's pixels through `pixel`, and queues its start. */
+static void claim_run(struct flood *flood, size_t pixel, size_t row_start)
+{
+    uint32_t *labels = flood->roadmap->labels;
+    while (pixel > row_start && labels[pixel - 1] == flood->cell)
+        pixel--;
+    flood->roadmap->queue[flood->waiting++] = (uint32_t)pixel;
+    for (; pixel < row_start + flood->roadmap->space->floor.width && labels[pixel] == flood->cell;
+         pixel++)
+        labels[pixel] = flood->label;
+}
+
+/* Looks along a run for the node's place, which is in the open and near the middle, and claims the
+ * runs that touch it. */
+static void follow_run(struct flood *flood, size_t first)
+{
+    const struct floor *floor = &flood->roadmap->space->floor;
+    const uint32_t *labels = flood->roadmap->labels;
+    const size_t width = floor->width, row = first / width, start = row * width;
+    const double across = square((double)row + 0.5 - flood->middle[1]);
+    for (size_t pixel = first;
+         pixel < start + width && labels[pixel] == flood->label && floor->drivable[pixel];
+         pixel++) {
+        const double openness = 2 * MIN(floor->drivable[pixel], 4),
+                     away = across + square((double)(pixel - start) + 0.5 - flood->middle[0]);
+        if (openness > flood->best_merit && away < square(openness - flood->best_merit)) {
+            flood->best_merit = openness - sqrt(away);
+            flood->best = pixel;
+        }
+        if (row && labels[pixel - width] == flood->cell)
+            claim_run(flood, pixel - width, start - width);
+        if (row + 1 < floor->height && labels[pixel + width] == flood->cell)
+            claim_run(flood, pixel + width, start + width);
+    }
+}
+
+/* Labels the piece of a cell's floor that holds `seed`. */
+static struct node fill_piece(const struct roadmap *roadmap, size_t seed, uint32_t label,
+                              const double middle[3])
 {
     const struct floor *floor = &roadmap->space->floor;
-    const uint32_t cell = roadmap->labels[seed];
+    struct flood flood = {roadmap, roadmap->labels[seed], label, .best_merit = -INFINITY};
     struct node node = {{0, 0, middle[2]}};
-    double best = -INFINITY, at[3] = {0, 0, middle[2]};
-    size_t count = 0;
-    roadmap->queue[count++] = (uint32_t)seed;
-    roadmap->labels[seed] = label;
-    for (size_t i = 0; i < count; i++) {
-        floor_centre(floor, roadmap->queue[i], at);
-        const double merit = 2 * MIN(floor->drivable[roadmap->queue[i]], 4) -
-                             distance(at, middle) * floor->per_length;
-        if (merit > best) {
-            best = merit;
-            memcpy(node.at, at, sizeof at);
-        }
-        for (int way = 0; way < 4; way++) {
-            const size_t next = beside(floor, roadmap->queue[i], way);
-            if (next != SIZE_MAX && roadmap->labels[next] == cell)
-                roadmap->labels[roadmap->queue[count++] = (uint32_t)next] = label;
-        }
-    }
+    floor_place(floor, middle, flood.middle);
+    claim_run(&flood, seed, seed - seed % floor->width);
+    while (flood.waiting)
+        follow_run(&flood, roadmap->queue[--flood.waiting]);
+    floor_centre(floor, flood.best, node.at);
     return node;
 }
 
@@ -53,28 +84,38 @@ static bool add_piece(struct roadmap *roadmap, size_t seed)
     const uint32_t cell = roadmap->labels[seed] & ~UNLABELLED;
     double middle[3];
     grid_centre(&roadmap->grid, cell, middle);
-    struct piece piece = {flood(roadmap, seed, (uint32_t)roadmap->pieces.count, middle),
+    struct piece piece = {fill_piece(roadmap, seed, (uint32_t)roadmap->pieces.count, middle),
                           roadmap->cell_pieces[cell]};
     roadmap->cell_pieces[cell] = (uint32_t)roadmap->pieces.count + 1;
     return APPEND(roadmap->pieces, piece);
 }
 
-/* Notes each pair of pieces that touch, both ways round. */
+static bool note_contact(struct roadmap *roadmap, uint32_t from, uint32_t to)
+{
+    struct piece *piece = &roadmap->pieces.at[from];
+    if (!APPEND(roadmap->contacts, ((struct contact){to, piece->contacts})))
+        return false;
+    piece->contacts = (uint32_t)roadmap->contacts.count;
+    return true;
+}
+
+/* Notes, both ways round, that the pieces of two pixels touch. */
+static inline bool join(struct roadmap *roadmap, size_t pixel, size_t next)
+{
+    const uint8_t *drivable = roadmap->space->floor.drivable;
+    const uint32_t a = roadmap->labels[pixel], b = roadmap->labels[next];
+    return a == b || !drivable[pixel] || !drivable[next] || pieces_touch(roadmap, a, b) ||
+           (note_contact(roadmap, a, b) && note_contact(roadmap, b, a));
+}
+
 static bool note_contacts(struct roadmap *roadmap)
 {
-    const struct floor *floor = &roadmap->space->floor;
-    for (size_t pixel = 0; pixel < floor->width * floor->height; pixel++) {
-        for (int way = 0; floor->drivable[pixel] && way < 4; way++) {
-            const size_t next = beside(floor, pixel, way);
-            if (next == SIZE_MAX || roadmap->labels[next] == roadmap->labels[pixel])
-                continue;
-            struct piece *piece = &roadmap->pieces.at[roadmap->labels[pixel]];
-            if (pieces_touch(roadmap, roadmap->labels[pixel], roadmap->labels[next]))
-                continue;
-            if (!APPEND(roadmap->contacts,
-                        ((struct contact){roadmap->labels[next], piece->contacts})))
+    const size_t width = roadmap->space->floor.width, height = roadmap->space->floor.height;
+    for (size_t row = 0, pixel = 0; row < height; row++) {
+        for (size_t column = 0; column < width; column++, pixel++) {
+            if ((column && !join(roadmap, pixel, pixel - 1)) ||
+                (row && !join(roadmap, pixel, pixel - width)))
                 return false;
-            piece->contacts = (uint32_t)roadmap->contacts.count;
         }
     }
     return true;
@@ -90,11 +131,12 @@ bool migrad_regions_find(struct roadmap *roadmap)
     if (!TAKE(&roadmap->pool, roadmap->cell_pieces,
               roadmap->grid.cells[0] * roadmap->grid.cells[1]))
         return false;
-    for (size_t pixel = 0; pixel < pixels; pixel++) {
-        double at[3] = {0, 0, roadmap->grid.min[2]};
-        if (floor->drivable[pixel]) {
-            floor_centre(floor, pixel, at);
-            roadmap->labels[pixel] = UNLABELLED | (uint32_t)grid_cell(&roadmap->grid, at);
+    for (uint32_t row = 0, pixel = 0; row < floor->height; row++) {
+        for (uint32_t column = 0; column < floor->width; column++, pixel++) {
+            double at[3] = {0, 0, roadmap->grid.min[2]};
+            floor_centre_at(floor, column, row, at);
+            if (floor->drivable[pixel])
+                roadmap->labels[pixel] = UNLABELLED | (uint32_t)grid_cell(&roadmap->grid, at);
         }
     }
     for (size_t pixel = 0; pixel < pixels; pixel++) {

@@ -127,7 +127,7 @@ static struct subject subject_of(const migrad_mission *mission)
                                  mission->hazards ? migrad_belief_fingerprint(mission->hazards)
                                                   : 0};
     const double numbers[] = {options->planner, options->objective, options->step,
-                              options->max_risk};
+                              options->max_risk, (double)options->duration};
     return (struct subject){CHECKPOINT_MISSION,
                             migrad_checksum_numbers(migrad_checksum(0, beliefs, sizeof beliefs),
                                                     numbers, sizeof numbers / sizeof *numbers),

@@ -50,23 +50,37 @@ static void bound_map(const struct floor *floor, migrad_space_options *options)
     }
 }
 
+/* Lowers each pixel to one more than the least of the three beside it in the row `before`, and then
+ * than the one that comes before it in its own row. */
+static void sweep_row(uint8_t *restrict row, const uint8_t *restrict before, size_t width,
+                      ptrdiff_t way)
+{
+    for (size_t column = 1; column + 1 < width; column++) {
+        const uint8_t sides = MIN(before[column - 1], before[column + 1]);
+        const uint8_t least = MIN(MIN(sides, before[column]), (uint8_t)254);
+        row[column] = MIN(row[column], (uint8_t)(least + 1));
+    }
+    uint8_t *pixel = way > 0 ? row : row + width - 1;
+    for (unsigned last = 0; width--; pixel += way)
+        *pixel = (uint8_t)(last = MIN(*pixel, last + 1));
+}
+
 /* Two sweeps, each of which looks at the four neighbours that it has passed. */
 static void measure_clearance(const struct floor *floor, uint8_t *layer)
 {
-    const size_t width = floor->width, count = width * floor->height;
-    for (ptrdiff_t way = 1; way >= -1; way -= 2) {
-        const ptrdiff_t up = way * (ptrdiff_t)width;
-        for (size_t row = 0; row < floor->height; row++) {
-            uint8_t *pixel = layer + (way > 0 ? row * width : count - 1 - row * width);
-            for (size_t column = 0; column < width; column++, pixel += way) {
-                const bool is_edge = !row || !column || column + 1 == width;
-                const int least = is_edge ? 0
-                                          : MIN(MIN(pixel[-way], pixel[-up]),
-                                                MIN(pixel[-up - way], pixel[-up + way]));
-                *pixel = (uint8_t)MIN(*pixel, least + 1);
-            }
-        }
+    const size_t width = floor->width, top = (floor->height - 1) * width;
+    for (size_t column = 0; column < width; column++) {
+        layer[column] = MIN(layer[column], 1);
+        layer[top + column] = MIN(layer[top + column], 1);
     }
+    for (size_t row = 0; row <= top; row += width) {
+        layer[row] = MIN(layer[row], 1);
+        layer[row + width - 1] = MIN(layer[row + width - 1], 1);
+    }
+    for (size_t row = width; row < top; row += width)
+        sweep_row(layer + row, layer + row - width, width, 1);
+    for (size_t row = top; row > width; row -= width)
+        sweep_row(layer + row - width, layer + row, width, -1);
 }
 
 static int length_squared(const int8_t way[2])
@@ -198,15 +212,17 @@ static void fill_layers(const struct floor *floor, const migrad_space_options *o
                         uint8_t *scratch)
 {
     const size_t count = floor->width * floor->height;
-    for (size_t pixel = 0; pixel < count; pixel++) {
-        double at[3];
-        floor->drivable[pixel] =
-            !options->occupancy || (uint8_t)options->occupancy[pixel] <= FREE_UP_TO ? 255 : 0;
-        if (floor->drivable[pixel])
-            floor_centre(floor, pixel, at);
-        if (floor->drivable[pixel] && (at[0] < options->min[0] || at[0] > options->max[0] ||
-                                       at[1] < options->min[1] || at[1] > options->max[1]))
-            floor->drivable[pixel] = 0;
+    for (uint32_t row = 0, pixel = 0; row < floor->height; row++) {
+        for (uint32_t column = 0; column < floor->width; column++, pixel++) {
+            double at[3];
+            floor_centre_at(floor, column, row, at);
+            floor->drivable[pixel] =
+                (!options->occupancy || (uint8_t)options->occupancy[pixel] <= FREE_UP_TO) &&
+                        at[0] >= options->min[0] && at[0] <= options->max[0] &&
+                        at[1] >= options->min[1] && at[1] <= options->max[1]
+                    ? 255
+                    : 0;
+        }
     }
     if (floor->free) {
         measure_clearance(floor, memcpy(floor->free, floor->drivable, count));

@@ -58,14 +58,20 @@ static inline bool floor_is_open(const struct floor *floor, const uint8_t *layer
 }
 
 /* Sets x and y of `position`. */
-static inline void floor_centre(const struct floor *floor, size_t pixel, double position[3])
+static inline void floor_centre_at(const struct floor *floor, uint32_t column, uint32_t row,
+                                   double position[3])
 {
-    const uint32_t row = (uint32_t)pixel / (uint32_t)floor->width,
-                   column = (uint32_t)pixel % (uint32_t)floor->width;
+
     const double along = (column + 0.5) * floor->resolution,
                  across = (row + 0.5) * floor->resolution;
     position[0] = floor->origin[0] + floor->cos * along - floor->sin * across;
     position[1] = floor->origin[1] + floor->sin * along + floor->cos * across;
+}
+
+static inline void floor_centre(const struct floor *floor, size_t pixel, double position[3])
+{
+    const uint32_t width = (uint32_t)floor->width;
+    floor_centre_at(floor, (uint32_t)pixel % width, (uint32_t)pixel / width, position);
 }
 
 /* Moves a position that is not free to the nearest free pixel; false if none is `within` reach. */

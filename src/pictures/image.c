@@ -27,34 +27,36 @@ static ImageInfo *start(const char *format, ExceptionInfo *exception)
     return info;
 }
 
-static bool take_pixels(const Image *image, struct raster *raster, ExceptionInfo *exception)
+static bool hand_over(const Image *image, row_taker take, void *context, ExceptionInfo *exception)
 {
-    *raster = (struct raster){image->columns, image->rows,
-                              malloc(image->columns * image->rows * sizeof(double))};
-    for (size_t row = 0; raster->values && row < image->rows; row++) {
-        const PixelPacket *pixels =
-            AcquireImagePixels(image, 0, (long)row, image->columns, 1, exception);
+    const struct raster row = {image->columns, image->rows,
+                               malloc(image->columns * sizeof(double))};
+    const PixelPacket *pixels = NULL;
+    for (size_t y = 0; row.values && y < image->rows; y++) {
+        pixels =
+            AcquireImagePixels(image, 0, (long)(image->rows - 1 - y), image->columns, 1, exception);
         if (!pixels)
-            return false;
-        double *values = raster->values + (image->rows - 1 - row) * image->columns;
+            break;
         for (size_t x = 0; x < image->columns; x++) {
             const bool is_opaque = !image->matte || pixels[x].opacity == OpaqueOpacity;
-            values[x] = is_opaque ? ((double)pixels[x].red + pixels[x].green + pixels[x].blue) /
-                                        (3.0 * MaxRGB)
-                                  : NAN;
+            row.values[x] = is_opaque ? ((double)pixels[x].red + pixels[x].green + pixels[x].blue) /
+                                            (3.0 * MaxRGB)
+                                      : NAN;
         }
+        take(row, y, context);
     }
-    return raster->values;
+    free(row.values);
+    return pixels;
 }
 
-const char *read_image(FILE *stream, const char *format, struct raster *raster)
+const char *read_image(FILE *stream, const char *format, row_taker take, void *context)
 {
     ExceptionInfo exception;
     ImageInfo *info = start(format, &exception);
     info->file = stream;
     Image *image = ReadImage(info, &exception);
     const bool is_read =
-        image && exception.severity < ErrorException && take_pixels(image, raster, &exception);
+        image && exception.severity < ErrorException && hand_over(image, take, context, &exception);
     DestroyImageList(image);
     DestroyImageInfo(info);
     const char *cause = cause_of(&exception);

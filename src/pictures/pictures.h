@@ -10,6 +10,10 @@ struct raster {
     double *values;
 };
 
+/* Takes each row of an image in turn, from the bottom up. `row` has the image's size, and that one
+ * row's values: brightness from 0 to 1, or NaN where a pixel is not opaque. */
+typedef void (*row_taker)(struct raster row, size_t y, void *context);
+
 struct mark {
     double x, y;
     size_t step;
@@ -43,10 +47,10 @@ struct figure {
 /* Each returns NULL, or the cause of its failure. */
 struct pictures {
     const char *(*plot)(FILE *stream, const char *format, const struct figure *figure);
-    const char *(*read_image)(FILE *stream, const char *format, struct raster *raster);
+    const char *(*read_image)(FILE *stream, const char *format, row_taker take, void *context);
 };
 
-const char *read_image(FILE *stream, const char *format, struct raster *raster);
+const char *read_image(FILE *stream, const char *format, row_taker take, void *context);
 const char *plot_figure(FILE *stream, const char *format, const struct figure *figure);
 
 #endif

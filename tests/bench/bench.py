@@ -4,12 +4,13 @@ import sys
 
 import field
 import information
+import operations
 import places
 import solvers
 
 SECTIONS = {section.__name__: section for section in [
     information.kernel, information.paper, field.site, field.calibration, field.wrong, field.district,
-    places.office, places.rescue, solvers.exact, solvers.reach, solvers.point]}
+    places.office, places.rescue, solvers.exact, solvers.reach, solvers.point, operations.operations]}
 
 for name in sys.argv[1:] or SECTIONS:
     if name not in SECTIONS:

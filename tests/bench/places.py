@@ -35,7 +35,7 @@ def office():
     free = {(x, y) for y, row in enumerate(pgm(WILLOW)) for x, value in enumerate(row) if (255 - value) / 255 < 0.196}
     region, queue = {(203, 385)}, [(203, 385)]
     for x, y in queue:
-        for step in {(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)} & free - region:
+        for step in ({(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)} & free) - region:
             region.add(step)
             queue.append(step)
 

@@ -135,7 +135,7 @@ TEST(entries_and_names_build_a_model)
     migrad_pomdp *model;
     OK(migrad_pomdp_create(&options, &model, &error));
     TRUE(migrad_pomdp_find(model, MIGRAD_STATES, "lab") == 1 &&
-         migrad_pomdp_find(model, MIGRAD_STATES, "la") == MIGRAD_ANY);
+         migrad_pomdp_find(model, MIGRAD_STATES, "la") == MIGRAD_NOT_FOUND);
     TRUE(!migrad_pomdp_name(model, MIGRAD_ACTIONS, 0));
     ck_assert_str_eq(migrad_pomdp_name(model, MIGRAD_STATES, 0), "dock");
     NEAR(two_step_value(model), 2 + 6, 0);

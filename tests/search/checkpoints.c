@@ -84,3 +84,16 @@ TEST(a_damaged_or_foreign_checkpoint_is_refused_and_changes_nothing)
     go_home(&outing);
     go_home(&other);
 }
+
+TEST(a_repeated_reading_leaves_the_planner_as_it_was)
+{
+    struct outing outing = stored(0);
+    const migrad_reading news[] = {{1, 0, 1, {{1, 3}}, .failed = MIGRAD_YES},
+                                   {2, 0, 1, {{5, 3}}, .detected = MIGRAD_YES}};
+    OK(migrad_mission_observe(outing.mission, news, 2, &error));
+    OK(drive_stored(outing.mission, &(migrad_robot){.pose = {{0.5, 0.5}}}, 0, 5));
+    const migrad_checkpoint before = save(outing.mission);
+    OK(migrad_mission_observe(outing.mission, news, 2, &error));
+    expect_state(outing.mission, before);
+    go_home(&outing);
+}
