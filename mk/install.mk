@@ -42,7 +42,7 @@ dist: ## Pack the last commit as a tarball
 check-install: dist | $(DEPS) ## Build programs against installs from the tarball and from a clone
 	+@sh tests/install/run.sh $(abspath $(TARBALL))
 
-ABIDW = abidw --headers-dir include/migrad --drop-private-types --exported-interfaces-only \
+ABIDW = abidw --suppressions mk/private.abignore --exported-interfaces-only \
 	--no-show-locs --no-comp-dir-path --no-corpus-path --no-architecture --no-elf-needed --type-id-style hash
 
 $(BUILD)/libmigrad.abi: $(BUILD)/libmigrad.so

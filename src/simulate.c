@@ -111,6 +111,8 @@ static void report_run(const struct run *run, const struct command_line *line)
     json_decref(report);
 }
 
+enum { MAX_RUNS = 1 << 20 };
+
 /* Whole runs share the threads better than steps do. */
 static void run_many(const struct scenario *scenario, uint64_t seed, size_t runs,
                      const struct command_line *line)
@@ -173,6 +175,8 @@ void simulate(int argc, char **argv)
     struct command_line line = {"simulate SCENARIO", "Runs a search in a simulated world.",
                                 .least = 1, .most = 1};
     read_arguments(argc, argv, flags, &line);
+    if (runs > MAX_RUNS)
+        quit(BAD_USAGE, "--runs is past the limit of %d", MAX_RUNS);
     if (runs && (log || plot || prefix))
         quit(BAD_USAGE, "--log, --plot and --export are for one run, not --runs");
     struct scenario scenario;

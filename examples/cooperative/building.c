@@ -88,7 +88,7 @@ static uint32_t act(const migrad_pomdp *model, uint32_t action, bool asks, uint3
         return migrad_pomdp_find(model, MIGRAD_OBSERVATIONS, "teammate1") + here->teammate - 1;
     return migrad_pomdp_find(model, MIGRAD_OBSERVATIONS,
                              !asks && here->landmark && drand48() >= task.overlook ? "landmark1"
-                                                                          : "nothing");
+                                                                                   : "nothing");
 }
 
 /* The loop that a robot runs: decide from the belief, act, and update. Counts the questions. */
@@ -96,8 +96,8 @@ static void travel(const migrad_pomdp *model, const migrad_policy *policy, int *
 {
     migrad_pomdp_belief *belief;
     migrad_decision decision;
-    uint32_t place =
-        (uint32_t)((task.goal + 1 + (size_t)lrand48() % (task.place_count - 1)) % task.place_count);
+    uint32_t place = (uint32_t)(drand48() * (double)(task.place_count - 1));
+    place += place >= task.goal;
     check(migrad_pomdp_belief_create(model, NULL, &belief, &error));
     for (int step = 0; step < LONGEST_TRIP && place != task.goal; step++) {
         check(migrad_policy_decide(policy, migrad_pomdp_belief_get(belief), 0, &decision, &error));

@@ -211,10 +211,12 @@ static bool take_scratch(struct trials *trials)
 static void hand_over(struct point_solver *solver, migrad_policy *policy)
 {
     struct stage *stage = migrad_policy_add_stage(policy, 0, false);
-    if (stage && !TAKE(&stage->pool, stage->actions, solver->vectors.count))
-        migrad_pool_free(&policy->stages.at[--policy->stages.count].pool);
-    if (!policy->stages.count)
+    if (!stage)
         return;
+    if (!TAKE(&stage->pool, stage->actions, solver->vectors.count)) {
+        migrad_pool_free(&policy->stages.at[--policy->stages.count].pool);
+        return;
+    }
     for (size_t vector = 0; vector < solver->vectors.count; vector++)
         stage->actions[vector] = solver->plans.at[vector].action;
     stage->sheet = solver->vectors;

@@ -118,7 +118,7 @@ static void try_move(struct annealer *annealer)
     if (old[2] < 0)
         try_change(annealer, link, old, 0, (int32_t[2]){old[1] + way}, 1);
     else if (old[3] < 0 && bits & 4)
-        try_change(annealer, link, old, 1, (int32_t[2]){old[1] + way}, bits >> 3 & 1);
+        try_change(annealer, link, old, 1, (int32_t[2]){old[1] + way}, (bits & 8) != 0);
     else if (old[4] >= 0 && (span == 1 || span == width) && bits & 12)
         try_change(annealer, link, old, 2, (int32_t[2]){old[1] + way, old[4] + way},
                    bits & 16 ? 0 : 2);
@@ -126,6 +126,19 @@ static void try_move(struct annealer *annealer)
         try_change(annealer, link, old, 1, (int32_t[2]){old[1] + old[3] - old[2]}, 1);
     else
         try_change(annealer, link, old, 0, (int32_t[2]){old[1] + way, old[2] + way}, 2);
+}
+
+/* Extends a walk by as nearly straight a line as its length allows. */
+static void set_out(struct annealer *annealer, int32_t walk, int32_t east, int32_t north)
+{
+    int32_t link = walk, cell = annealer->links[walk].cell;
+    while ((east || north) && annealer->walks[walk].excess < 0) {
+        int32_t *left = abs(east) > abs(north) ? &east : &north;
+        cell += (*left > 0 ? 1 : -1) * (left == &east ? 1 : annealer->problem->width);
+        *left -= *left > 0 ? 1 : -1;
+        link = add_after(annealer, link, cell);
+        enter(annealer, cell);
+    }
 }
 
 /* Walks start out through the cells worth a visit, each to the furthest of its share by bearing. */
@@ -149,7 +162,8 @@ static void fan_out(struct annealer *annealer, struct ranked *order)
     }
     sort_descending(order, count);
     for (int32_t walk = 0; walk < (int32_t)problem->walks; walk++) {
-        int32_t link = walk, cell = problem->starts[walk], east = 0, north = 0;
+        const int32_t cell = problem->starts[walk];
+        int32_t east = 0, north = 0;
         annealer->links[walk] = (struct link){cell, -1, -1, walk};
         annealer->walks[walk] = (struct walk){annealer->poorest, 1 - (double)problem->length};
         enter(annealer, cell);
@@ -162,13 +176,7 @@ static void fan_out(struct annealer *annealer, struct ranked *order)
                 north = up;
             }
         }
-        while ((east || north) && annealer->walks[walk].excess < 0) {
-            int32_t *left = abs(east) > abs(north) ? &east : &north;
-            cell += (*left > 0 ? 1 : -1) * (left == &east ? 1 : width);
-            *left -= *left > 0 ? 1 : -1;
-            link = add_after(annealer, link, cell);
-            enter(annealer, cell);
-        }
+        set_out(annealer, walk, east, north);
     }
 }
 

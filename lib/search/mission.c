@@ -126,7 +126,8 @@ static void raise_alarms(migrad_mission *mission, const migrad_belief *belief)
         const struct trial *trial = &belief->trials.at[i];
         if (trial->triggered)
             raise_alarm(mission, trial->pose.position,
-                        &belief->models[trial->model] == belief->failure);
+                        belief == mission->hazards &&
+                            &belief->models[trial->model] == belief->failure);
     }
 }
 

@@ -130,10 +130,12 @@ static double survey_patch(struct turn *turn, uint32_t patch, double *memory)
     if (turn->status == MIGRAD_OK && hazards)
         turn->status = hazards->filter->survey(hazards, hazards->failure, poses, sights[1], count,
                                                memory, risked, turn->error);
+    if (turn->status != MIGRAD_OK)
+        return 0;
     double best_gain = 0;
     const double unseen_enough = UNSEEN_ENOUGH * usual_triggers(events, sensor) + 1e-300;
     const double sharp_enough = events->options.kind == MIGRAD_EXACT ? EXACT_ENOUGH : SHARP_ENOUGH;
-    for (size_t i = 0; turn->status == MIGRAD_OK && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         struct worth *worth = &outlook->nodes[first + i];
         *worth =
             (struct worth){(float)gain_of(turn, seen[i]),
@@ -148,8 +150,7 @@ static double survey_patch(struct turn *turn, uint32_t patch, double *memory)
     return best_gain;
 }
 
-/* Marks a patch as surveyed now, if it needs to be. The further it is, the older a survey may be.
- */
+/* Marks a patch as surveyed now, if it needs to be. Further ones may be older. */
 static bool stamp_if_stale(const struct turn *turn, uint32_t patch)
 {
     const migrad_mission *mission = turn->mission;

@@ -100,13 +100,12 @@ static void claim_for_teammate(const struct turn *turn)
     migrad_claim(mission, turn->agent, nodes, count, claim_reach(turn->sensor));
 }
 
-static struct turn turn_of(migrad_mission *mission, const migrad_robot *robots, size_t index,
-                           migrad_error *error)
+static struct turn locate(migrad_mission *mission, const migrad_robot *robots, size_t index,
+                          migrad_error *error)
 {
     const migrad_robot *robot = &robots[index];
-    struct turn turn = {mission, robot,
-                        index < mission->agents.count ? &mission->agents.at[index] : NULL,
-                        &mission->events->models[robot->sensor], .error = error};
+    struct turn turn = {mission, robot, .sensor = &mission->events->models[robot->sensor],
+                        .error = error};
     turn.stride = controller_stride(mission->controller, turn.sensor);
     if (robot->state != MIGRAD_ROBOT_READY)
         return turn;
@@ -119,6 +118,15 @@ static struct turn turn_of(migrad_mission *mission, const migrad_robot *robots, 
                    index, turn.foothold[0], turn.foothold[1]);
     if (turn.status == MIGRAD_OK)
         turn.status = migrad_outlook_find(mission, robot, &turn.outlook, error);
+    return turn;
+}
+
+/* Once the agents match the team. */
+static struct turn turn_of(migrad_mission *mission, const migrad_robot *robots, size_t index,
+                           migrad_error *error)
+{
+    struct turn turn = locate(mission, robots, index, error);
+    turn.agent = &mission->agents.at[index];
     return turn;
 }
 
@@ -148,7 +156,7 @@ static migrad_status begin_step(migrad_mission *mission, const migrad_robot *rob
     size_t newcomers = 0;
     for (size_t i = 0; i < count; i++) {
         newcomers += i >= mission->agents.count || mission->agents.at[i].id != robots[i].id;
-        TRY(turn_of(mission, robots, i, error).status);
+        TRY(locate(mission, robots, i, error).status);
     }
     if (!RESIZE(mission->next, count) ||
         !RESERVE(mission->agents, mission->agents.count + newcomers))

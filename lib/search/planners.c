@@ -104,7 +104,7 @@ static struct lanes lanes_of(const migrad_mission *mission)
         2 * migrad_likelihood_reach(mission->events->models, 0.5, 0) *
         (model->looks == MIGRAD_DOWN ? MIN(tan(model->field_of_view / 2) / 2, 0.8) : 1);
     struct lanes lanes = {.length = grid->cells[1]};
-    for (int i = 0; i < 2; i++)
+    for (size_t i = 0; i < 2; i++)
         lanes.apart[i] =
             (size_t)clamp(swath * grid->per_side[2 * i] + 0.01, 1, (double)grid->cells[2 * i]);
     lanes.across = divide_up(grid->cells[0], lanes.apart[0]);

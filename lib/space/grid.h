@@ -66,7 +66,7 @@ static inline struct window grid_window(const struct grid *grid, const double lo
 #define EACH_CELL(cell, grid, window) \
     for (size_t z = (window).low[2]; z <= (window).high[2]; z++) \
         for (size_t y = (window).low[1]; y <= (window).high[1]; y++) \
-            for (size_t x = (window).low[0], cell = grid_index(grid, x, y, z); \
+            for (size_t x = (window).low[0], (cell) = grid_index(grid, x, y, z); \
                  x <= (window).high[0]; x++, (cell)++)
 
 /* Cells whose sides are at most `side` or, if that makes more than `most`, as small as can be. */

@@ -7,6 +7,8 @@
 #include "core/vector.h"
 #include "support/test.h"
 
+#include <signal.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 TEST(older_and_newer_structs_are_adopted)
@@ -76,6 +78,18 @@ static migrad_status write_text(FILE *stream, void *text, migrad_error *failure)
 {
     fputs(text, stream);
     return strcmp(text, "half") ? MIGRAD_OK : REFUSE(failure, "gave up");
+}
+
+TEST(a_full_disk_leaves_the_old_file_whole)
+{
+    const char *path = scratch_file("full", "old");
+    struct rlimit usual;
+    TRUE(getrlimit(RLIMIT_FSIZE, &usual) == 0 && signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){4, usual.rlim_max});
+    const migrad_status status = migrad_file_replace(path, write_text, "too long", &error);
+    setrlimit(RLIMIT_FSIZE, &usual);
+    FAILS(status, MIGRAD_ERR_IO, "cannot write");
+    ck_assert_str_eq(file_text(path), "old");
 }
 
 TEST(a_file_is_replaced_whole_or_not_at_all)

@@ -19,7 +19,8 @@ static double two_step_value(migrad_pomdp *model)
 TEST(corners_of_the_format_read_and_write_in_a_comma_locale)
 {
     char *table = strdup(file_text("tests/data/corners/expected.tsv")), *row = table;
-    TRUE(setenv("LOCPATH", getenv("LOCALES"), 1) == 0);
+    const char *locales = getenv("LOCALES");
+    TRUE(locales && setenv("LOCPATH", locales, 1) == 0);
     int rows = 0;
     for (char name[64], value[32], line[8], path[128];
          (row = strchr(row, '\n')) && sscanf(++row, "%63s %*s %31s %7s", name, value, line) == 3;

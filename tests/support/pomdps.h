@@ -35,7 +35,7 @@ static inline migrad_pomdp *random_pomdp(int seed, double discount, struct dense
                  sights = 1 + random_below(&random, 3);
     *d = (struct dense){states, actions, sights, discount, SCALES[seed % 5]};
     for (size_t row = 0; row < actions * states; row++) {
-        if (seed % 3 == 0 && row % states == 0 && row < 2 * states)
+        if (seed % 3 == 0 && (row == 0 || row == states))
             random = test_random(-seed); // the first two actions are the same
         random_row(&random, d->move + row * states, states, coarse);
         random_row(&random, d->see + row * sights, sights, coarse);
