@@ -8,6 +8,7 @@ INCLUDEDIR ?= $(PREFIX)/include
 MANDIR ?= $(PREFIX)/share/man
 
 fill = sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|' \
+	-e '/^[a-z]*dir=/s|=$(PREFIX)/|=$${prefix}/|' \
 	-e 's|@VERSION@|$(VERSION)|; s|@SONAME@|$(SONAME)|; s|@LIBS@|$(LIB_LIBS)|' $1.in | \
 	install -D -m 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/$2/$(notdir $1)'
 

@@ -124,9 +124,10 @@ static double survey_patch(struct turn *turn, uint32_t patch, double *memory)
             mission->space->dimensions == 3 ? poses[i].position[2] : outlook->height;
     }
     struct prospect seen[MAX_SURVEYED], risked[MAX_SURVEYED];
-    if (turn->status == MIGRAD_OK)
-        turn->status = events->filter->survey(events, sensor, poses, sights[0], count, memory, seen,
-                                              turn->error);
+    if (turn->status != MIGRAD_OK)
+        return 0;
+    turn->status =
+        events->filter->survey(events, sensor, poses, sights[0], count, memory, seen, turn->error);
     if (turn->status == MIGRAD_OK && hazards)
         turn->status = hazards->filter->survey(hazards, hazards->failure, poses, sights[1], count,
                                                memory, risked, turn->error);

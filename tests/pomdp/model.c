@@ -156,7 +156,7 @@ TEST_EACH(the_belief_update_is_bayes_rule, 30)
                        z = (uint32_t)random_below(&random, d.observations);
         double before[MOST], next[MOST] = {0}, total = 0;
         memcpy(before, migrad_pomdp_belief_get(belief), d.states * sizeof *before);
-        for (size_t k = 0; k < d.states * d.states; k++) {
+        for (size_t k = 0; d.states && k < d.states * d.states; k++) {
             const double chance = before[k / d.states] * d.move[a * d.states * d.states + k] *
                                   d.see[(a * d.states + k % d.states) * d.observations + z];
             next[k % d.states] += chance;
