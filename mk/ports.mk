@@ -7,7 +7,7 @@ check-lib: $(LIB_SUITES:%=check-%)
 check-sanitizers: $(DEPS) ## Run the tests under ASan and UBSan
 	LSAN_OPTIONS=suppressions=$(CURDIR)/tests/support/leaks.txt:print_suppressions=0 \
 	$(MAKE) check BUILD=$(BUILD)/variant/asan \
-		CFLAGS='-O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all'
+		CFLAGS='-O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all'
 
 # ThreadSanitizer cannot see into the OpenMP runtime, and needs a fixed address layout.
 check-threads: $(DEPS) ## Use separate handles from separate threads, under ThreadSanitizer
@@ -15,7 +15,7 @@ check-threads: $(DEPS) ## Use separate handles from separate threads, under Thre
 		RUN='env TSAN_OPTIONS=halt_on_error=1 setarch -R'
 
 coverage: $(DEPS) ## Fail unless the tests run 95% of the lines of lib/
-	$(MAKE) check BUILD=$(BUILD)/variant/coverage CFLAGS='-O1 -g --coverage'
+	$(MAKE) check BUILD=$(BUILD)/variant/coverage CFLAGS='-O1 --coverage'
 	gcovr --filter lib/ --gcov-ignore-parse-errors --fail-under-line 95 $(BUILD)/variant/coverage/obj/lib
 
 # Debian's arm64 libraries are unpacked here, which leaves the machine's packages alone.
