@@ -80,7 +80,7 @@ int main(int argc, char **argv)
     print_row("Policy look-up", seconds, values, "values, a multiplication each", costs.multiply);
     TIME(seconds, 21, must(migrad_pomdp_belief_update(belief, 1, MIGRAD_ANY, &error)));
     print_row("POMDP belief update", seconds, 3. * FAN * states,
-              "an index, a load and a sum for each transition", costs.multiply);
+              "indices, loads and sums, a multiplication each", costs.multiply);
     TIME(seconds, 3, must(migrad_policy_evaluate(policy, &trials, &error)));
     print_row("Policy simulation", seconds, 200 * values / 4,
               "steps x values in the belief's support, a multiplication each", costs.multiply);
