@@ -162,19 +162,35 @@ static void add_to_cloud(void *context, size_t chain, struct point *point)
 
 /* For each point, the share of some other chains that have none near it. At the edge of a shadow a
  * reading can always tell more, but past the resolution of a detection that is of no use. */
-static void find_vagueness(const struct sampled *sampled, struct cloud *cloud)
+static void find_vagueness(const struct sampled *sampled, struct cloud *cloud, bool is_wanted)
 {
-    enum { MOST_JUDGES = 32 };
+    enum { MOST_JUDGES = 32, AT_ONCE = 128 };
     const double judges = (double)MIN(sampled->chains.count, MOST_JUDGES),
-                 near = square(AGREEMENT * sampled->range);
+                 scale = 1 / (AGREEMENT * sampled->range), *origin = cloud->points;
     for (size_t i = 0; i < cloud->count; i++)
         cloud->vagueness[i] = 1;
-    for (size_t judge = 0; judge < cloud->count; judge++) {
-        const double at[3] = {cloud->points[3 * judge], cloud->points[3 * judge + 1],
-                              cloud->points[3 * judge + 2]};
-        for (size_t i = 0; cloud->weights[judge] < judges && i < cloud->count; i++)
-            cloud->vagueness[i] -=
-                distance_squared(at, cloud->points + 3 * i) < near ? 1 / judges : 0;
+    for (size_t next = 0; is_wanted && next < cloud->count;) {
+        // by axis and from a near origin, so that the count is vectorised
+        float judge[3][AT_ONCE] = {{0}};
+        size_t count = 0;
+        for (; next < cloud->count && count < AT_ONCE; next++) {
+            for (size_t axis = 0; axis < 3; axis++)
+                judge[axis][count] =
+                    (float)((cloud->points[3 * next + axis] - origin[axis]) * scale);
+            count += cloud->weights[next] < judges;
+        }
+        for (size_t i = 0; i < cloud->count; i++) {
+            const double *at = cloud->points + 3 * i;
+            const float x = (float)((at[0] - origin[0]) * scale),
+                        y = (float)((at[1] - origin[1]) * scale),
+                        z = (float)((at[2] - origin[2]) * scale);
+            int32_t near = 0;
+            for (size_t j = 0; j < count; j++) {
+                const float east = judge[0][j] - x, north = judge[1][j] - y, up = judge[2][j] - z;
+                near += east * east + north * north + up * up < 1;
+            }
+            cloud->vagueness[i] -= near / judges;
+        }
     }
 }
 
@@ -234,8 +250,11 @@ static migrad_status survey_pose(const struct sampled *sampled, const struct lik
         for (size_t set = 0; set <= sampled->chains.count; set++)
             quiet[set] = 1;
         double sensed = 1e-300, vague = 0;
-        for (size_t i = 0; i < points->count; i++) {
+        for (size_t i = 0; i < points->count; i++)
             quiet[1 + (int32_t)points->weights[i]] *= 1 - chance[i];
+#pragma omp simd reduction(+ : sensed, vague)
+        for (size_t i = 0; i < points->count; i++) {
+
             sensed += chance[i];
             vague += chance[i] * MAX(points->vagueness[i], 0);
         }
@@ -272,7 +291,7 @@ migrad_status migrad_sampled_survey(const migrad_belief *belief, const struct li
     }
     if (sampled->is_global || migrad_factors_near(sampled, &box, NULL))
         chains_visit(&sampled->chains, 0, sampled->chains.count, &box, add_to_cloud, &points);
-    find_vagueness(sampled, &points);
+    find_vagueness(sampled, &points, model != belief->failure);
     if (!sampled->is_global)
         gather_plots(sampled, &near,
                      migrad_likelihood_reach(model, WEAK / 2, poses->position_error), &plots);
