@@ -1,8 +1,8 @@
 # The suites, built in other ways: for ARM, under sanitizers, and counting lines.
 
-.PHONY: check-lib check-arm check-sanitizers check-threads coverage
+.PHONY: check-arm check-sanitizers check-threads coverage
 
-check-lib: $(LIB_SUITES:%=check-%)
+
 
 check-sanitizers: $(DEPS) ## Run the tests under ASan and UBSan
 	LSAN_OPTIONS=suppressions=$(CURDIR)/tests/support/leaks.txt:print_suppressions=0 \
@@ -32,8 +32,10 @@ $(ARM_ROOT)/unpacked: | $(DEPS)
 		for package in *.deb; do dpkg-deb -x $$package .; done
 	@touch $@
 
+# The memory suite repeats each call for every allocation, which is too slow to emulate.
 check-arm: $(ARM_ROOT)/unpacked ## Run the library's suites for aarch64, under qemu-user
-	$(MAKE) check-lib BUILD=$(BUILD)/variant/arm CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar WERROR=-Werror \
+	$(MAKE) $(filter-out check-memory,$(LIB_SUITES:%=check-%)) \
+		BUILD=$(BUILD)/variant/arm CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar WERROR=-Werror \
 		CPPFLAGS='-isystem $(ARM_ROOT)/usr/include -isystem $(ARM_ROOT)/usr/include/aarch64-linux-gnu' \
 		LDFLAGS='-L$(ARM_ROOT)/usr/lib/aarch64-linux-gnu -Wl,-rpath-link,$(ARM_LIBRARIES)' \
 		RUN='CK_TIMEOUT_MULTIPLIER=10 qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=$(ARM_LIBRARIES)'
