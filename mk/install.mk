@@ -34,14 +34,14 @@ uninstall: ## Remove what either installs
 	rm -f $(foreach name,libmigrad.a libmigrad.so $(SONAME) libmigrad.so.$(VERSION) pkgconfig/libmigrad.pc, \
 		'$(DESTDIR)$(LIBDIR)/$(name)') '$(DESTDIR)$(PREFIX)/bin/migrad' '$(DESTDIR)$(MANDIR)/man1/migrad.1'
 
-TARBALL := $(BUILD)/libmigrad-$(VERSION).tar.gz
+
 
 dist: ## Pack the last commit as a tarball
 	@mkdir -p $(BUILD)
-	git archive --prefix=libmigrad-$(VERSION)/ -o $(TARBALL) HEAD
+	git archive --prefix=libmigrad-$(VERSION)/ -o $(BUILD)/libmigrad-$(VERSION).tar.gz HEAD
 
-check-install: dist | $(DEPS) ## Build programs against installs from the tarball and from a clone
-	+@sh tests/install/run.sh $(abspath $(TARBALL))
+check-install: | $(DEPS) ## Build programs against installs from the tarball and from a clone
+	+@sh tests/install/run.sh
 
 ABIDW = abidw --suppressions mk/private.abignore --exported-interfaces-only \
 	--no-show-locs --no-comp-dir-path --no-corpus-path --no-architecture --no-elf-needed --type-id-style hash

@@ -1,5 +1,5 @@
 #!/bin/sh
-# run.sh TARBALL: installs as users do, and builds programs outside the tree.
+# Installs as users do, and builds programs outside the tree.
 set -eu
 checkout=$PWD
 work=$(mktemp -d)
@@ -25,8 +25,15 @@ consume() {
     for program in cmake/c-* cmake/cpp-*; do $program; done
 }
 
+# A repository of the tree as it stands, so that work is checked before it is committed.
+git init -q source
+git -C source --work-tree="$checkout" add -A
+git -C source -c user.name=libmigrad -c user.email= -c commit.gpgsign=false commit -qm Snapshot
+git -C source checkout -q .
+make -s -C source dist BUILD=build
+
 echo 'From the tarball, with gcc, staged under DESTDIR'
-tar -xf "$1"
+tar -xf source/build/libmigrad-*.tar.gz
 make -s -C libmigrad-* install BUILD=build CC=gcc CFLAGS=-O1 DESTDIR="$work/stage" PREFIX=/opt/migrad >/dev/null
 prefix=$work/stage/opt/migrad
 consume "$prefix" gcc g++
@@ -39,7 +46,7 @@ make -s -C libmigrad-* uninstall DESTDIR="$work/stage" PREFIX=/opt/migrad
 [ -z "$(find stage ! -type d)" ]
 
 echo "From a clone, with clang, without the tool's dependencies"
-git clone -q "file://$checkout" clone
+git clone -q "file://$work/source" clone
 make -s -C clone install-lib BUILD=build CC=clang CFLAGS=-O1 WERROR=-Werror PKG_CONFIG=false \
     DESTDIR="$work/stage" PREFIX=/usr >/dev/null
 consume "$work/stage/usr" clang clang++
