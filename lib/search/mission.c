@@ -83,8 +83,7 @@ void migrad_mission_destroy(migrad_mission *mission)
 {
     if (!mission)
         return;
-    if (mission->hazards != mission->events)
-        migrad_belief_destroy(mission->hazards);
+    migrad_belief_destroy(separate_hazards(mission));
     migrad_belief_destroy(mission->events);
     migrad_controller_destroy(mission->controller);
     migrad_roadmap_free(&mission->roadmap);
@@ -135,7 +134,7 @@ migrad_status migrad_mission_observe(migrad_mission *mission, const migrad_readi
                                      size_t count, migrad_error *error)
 {
     TRY(migrad_belief_prepare(migrad_mission_events(mission), readings, count, error));
-    migrad_belief *hazards = mission->hazards != mission->events ? mission->hazards : NULL;
+    migrad_belief *hazards = separate_hazards(mission);
     const migrad_status status =
         hazards ? migrad_belief_update(hazards, readings, count, error) : MIGRAD_OK;
     migrad_belief_finish(mission->events, status == MIGRAD_OK);

@@ -142,6 +142,12 @@ static inline uint32_t next_search(migrad_mission *mission)
     return ++mission->search;
 }
 
+/* The belief about hazards, if it is not also the one about events. */
+static inline migrad_belief *separate_hazards(const migrad_mission *mission)
+{
+    return mission->hazards != mission->events ? mission->hazards : NULL;
+}
+
 /* How far from a failure the hazard that caused it may still matter. */
 static inline double alarm_reach(const migrad_mission *mission)
 {

@@ -103,7 +103,7 @@ static void archive_mission(void *object, struct archive *archive)
 {
     migrad_mission *mission = object;
     migrad_belief_archive(mission->events, archive);
-    if (mission->hazards && mission->hazards != mission->events)
+    if (separate_hazards(mission))
         migrad_belief_archive(mission->hazards, archive);
     archive_planner(mission, archive);
     size_t outlooks = 0, agents = mission->agents.count;
@@ -147,7 +147,7 @@ migrad_status migrad_mission_save(const migrad_mission *mission, migrad_checkpoi
 static void exchange(migrad_mission *ours, migrad_mission *fresh)
 {
     migrad_belief_exchange(ours->events, fresh->events);
-    if (ours->hazards && ours->hazards != ours->events)
+    if (separate_hazards(ours))
         migrad_belief_exchange(ours->hazards, fresh->hazards);
     SWAP(*ours, *fresh);
     SWAP(ours->events, fresh->events);
@@ -161,8 +161,7 @@ migrad_status migrad_mission_restore(migrad_mission *mission, const migrad_check
         return REFUSE(error, "need a mission and a checkpoint");
     migrad_mission_options options = mission->options;
     options.events = &mission->events->options;
-    options.hazards =
-        mission->hazards && mission->hazards != mission->events ? &mission->hazards->options : NULL;
+    options.hazards = separate_hazards(mission) ? &mission->hazards->options : NULL;
     migrad_mission *fresh;
     TRY(migrad_mission_create(mission->space, &options, &fresh, error));
     const struct subject subject = subject_of(fresh);
