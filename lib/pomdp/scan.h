@@ -77,15 +77,13 @@ INLINE struct choice scan_sheet(struct scan scan)
     return winner(leader);
 }
 
-/* The vector that comes closest to dominating `own` in the given states, and its least lead. */
-INLINE struct choice scan_dominance(const struct sheet *sheet, const double *own,
-                                    const uint32_t *states, size_t count)
+/* The vector that comes closest to dominating `own` in every state, and its least lead. */
+INLINE struct choice scan_dominance(const struct sheet *sheet, const double *own, size_t states)
 {
     struct leader leader = {vec_all(-INFINITY)};
     for (size_t first = 0; first < sheet->count; first += LANES) {
         vec lead = vec_all(INFINITY);
-        for (size_t i = 0; i < count; i++) {
-            const size_t state = states ? states[i] : i;
+        for (size_t state = 0; state < states; state++) {
             lead =
                 vec_min(lead, vec_load(sheet->values + state * sheet->stride + first) - own[state]);
         }

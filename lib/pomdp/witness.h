@@ -289,7 +289,7 @@ static enum verdict find_witness(struct pruner *pruner, size_t kinds)
     struct rivals *rivals = pruner->rivals;
     const bool use_recent = has_recent(rivals) && rivals->recent.count;
     const struct choice nearest =
-        scan_dominance(use_recent ? &rivals->recent : rivals->sheet, rivals->own, NULL, lp->dims);
+        scan_dominance(use_recent ? &rivals->recent : rivals->sheet, rivals->own, lp->dims);
     pruner->work += lp->dims;
     lp->support = 0;
     if (nearest.value >= 0)
