@@ -44,8 +44,8 @@ static void draw_raster(const struct axes *axes, struct raster raster, double fu
     cairo_surface_destroy(mask);
 }
 
-/* Greys what is not free, sampled at the page's resolution, and outlines the fence. */
-static void draw_place(const struct axes *axes, const migrad_space_options *space)
+/* What is not free, sampled at the page's resolution. The caller frees it. */
+static struct raster sample_walls(const struct axes *axes, const migrad_space_options *space)
 {
     const double cosine = cos(space->yaw), sine = sin(space->yaw);
     struct raster walls = {
@@ -68,8 +68,14 @@ static void draw_place(const struct axes *axes, const migrad_space_options *spac
             walls.values[y * MAX_PIXELS + x] = value < 0 ? 0.05 : value / 100.0;
         }
     }
+    return walls;
+}
+
+/* Greys the walls, and outlines the fence. */
+static void draw_place(const struct axes *axes, struct raster walls,
+                       const migrad_space_options *space)
+{
     draw_raster(axes, walls, 1, INK);
-    free(walls.values);
     for (size_t corner = 0; corner < space->fence_count; corner++)
         cairo_line_to(axes->pen, page_x(axes, space->fence[2 * corner]),
                       page_y(axes, space->fence[2 * corner + 1]));
@@ -205,11 +211,13 @@ static void draw_page(struct axes map, const struct figure *figure)
     cairo_paint(pen);
     cairo_select_font_face(pen, "sans-serif", CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_NORMAL);
     cairo_set_line_join(pen, CAIRO_LINE_JOIN_BEVEL);
+    const struct raster walls = sample_walls(&map, figure->space);
     for (int panel = 0; panel < 3; panel++) {
         struct axes each = map;
         each.left += panel * (SIDE + GAP);
-        draw_place(&each, figure->space);
+        draw_place(&each, walls, figure->space);
     }
+    free(walls.values);
     draw_paths(&map, figure);
     draw_truth(&map, &figure->events, CIRCLE);
     draw_truth(&map, &figure->hazards, TRIANGLE);
