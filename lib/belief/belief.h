@@ -26,6 +26,13 @@ struct prospect {
 
 enum { MAX_SURVEYED = 64 };
 
+/* Fastest for poses that are close together. `sights`, unless NULL, keep what each pose sees from
+ * call to call. `memory` has survey_size() bytes. Threads may call it at once. */
+typedef migrad_status survey_function(const migrad_belief *belief, const struct likelihood *model,
+                                      const migrad_pose *poses, struct sight *sights, size_t count,
+                                      void *memory, struct prospect *prospects,
+                                      migrad_error *error);
+
 struct filter {
     /* Sets `state` even when it fails, for destroy(). */
     migrad_status (*create)(migrad_belief *belief, migrad_error *error);
@@ -50,12 +57,8 @@ struct filter {
     /* Robots further apart than this read independently. */
     double (*independence)(const migrad_belief *belief);
 
-    /* For poses that are close together. `sights`, unless NULL, keep what each pose sees from call
-     * to call. `memory` has survey_size() doubles. Threads may call it at once. */
     size_t (*survey_size)(const migrad_belief *belief);
-    migrad_status (*survey)(const migrad_belief *belief, const struct likelihood *model,
-                            const migrad_pose *poses, struct sight *sights, size_t count,
-                            double *memory, struct prospect *prospects, migrad_error *error);
+    survey_function *survey;
     /* The count of readings when a survey near `position` last changed, or 0. */
     uint64_t (*changed)(const migrad_belief *belief, const double position[3]);
 
@@ -89,9 +92,6 @@ static inline void describe_grid(const struct grid *grid, migrad_belief_summary 
 
 /* Whether a trial from an archive is one that an update could have made. */
 bool migrad_trial_is_sound(const migrad_belief *belief, const struct trial *trial);
-
-/* The chance of a trigger over a list of hypotheses, and what it would tell about them. */
-struct prospect migrad_prospect(const migrad_belief *belief, const double *quiet, double no_leak);
 
 /* The two phases of migrad_belief_update(). */
 migrad_status migrad_belief_prepare(migrad_belief *belief, const migrad_reading *readings,

@@ -1,85 +1,83 @@
-/* The samples: Markov chains, each a set of points at continuous positions, listed by tile. */
+/* The samples: Markov chains, each a set of points at continuous positions.
+ *
+ * PACK chains make a bundle, and lie across the vector lanes. In each tile a bundle has a list of
+ * layers, and a layer holds at most one point of each chain. */
 #ifndef MIGRAD_BELIEF_CHAINS_H
 #define MIGRAD_BELIEF_CHAINS_H
 
 #include "core/archive.h"
-#include "space/grid.h"
+#include "space/box.h"
+#include "space/lattice.h"
 
-struct point {
-    double at[3];
-    float support; // 1 − 1 / (how much likelier it makes the triggers)
-    uint32_t next; // in its tile, or among the free slots; counted from 1
-    uint8_t mark;  // while detections are sought: the percentage of chains in its cluster, or TAKEN
+/* Links to layers are counted from 1. */
+struct layer {
+    struct pack points;
+    float support[PACK]; // 1 − 1 / (how much likelier a point makes the triggers)
+    uint8_t mark[PACK];  // for the search for detections
+    uint32_t count, next, next_spare;
 };
 
-enum { TAKEN = 255 };
-
-struct chain {
-    _Alignas(CACHE_LINE) LIST(struct point) points;
-    uint32_t free, count;
+struct bundle {
+    _Alignas(CACHE_LINE) LIST(struct layer) layers;
+    uint32_t *heads;      // of each tile
+    uint32_t spare, used; // the first layer that was given up, and how many are in use
+    int32_t counts[PACK]; // of each chain's points
 };
 
 struct chains {
+    const migrad_space *space;
     struct grid tiles;
     size_t count;
-    struct chain *all;
-    uint32_t *heads; // [tile][chain]
+    struct bundle *bundles;
 };
 
-struct box {
-    double low[3], high[3];
+/* A box on the lattice, and the tiles that it touches. */
+struct region {
+    int32_t low[3], high[3]; // inclusive
+    struct window tiles;
 };
 
-static inline struct box box_around(const double centre[3], double half)
+struct region migrad_chains_region(const struct chains *chains, const struct box *box);
+
+static inline struct layer *layer_at(const struct bundle *bundle, uint32_t link)
 {
-    return (struct box){{centre[0] - half, centre[1] - half, centre[2] - half},
-                        {centre[0] + half, centre[1] + half, centre[2] + half}};
+    return link ? &bundle->layers.at[link - 1] : NULL;
 }
 
-static inline bool box_holds(const struct box *box, const double at[3])
+/* Visits each of a bundle's layers in a region's tiles. Points may be removed on the way. */
+#define EACH_LAYER(item, chains, bundle, region) \
+    EACH_CELL(tile, &(chains)->tiles, (region).tiles) \
+        for (struct layer * (item) = layer_at(bundle, (bundle)->heads[tile]); (item); \
+             (item) = layer_at(bundle, (item)->next))
+
+struct point {
+    struct layer *layer;
+    size_t lane, chain;
+    double at[3];
+};
+
+/* Calls `take` for each point in the box, of the chains below `end`, which is whole bundles. */
+void migrad_chains_visit(const struct chains *chains, size_t end, const struct box *box,
+                         void (*take)(void *context, const struct point *point), void *context);
+
+/* Takes what does not grow. */
+void migrad_chains_take(struct chains *chains, struct pool *pool);
+
+/* Makes room in a bundle for `more` layers, which adding cannot do. */
+bool migrad_bundle_reserve(struct bundle *bundle, size_t more);
+
+/* Whether each of its chains can add a point. */
+static inline bool bundle_has_room(const struct bundle *bundle)
 {
-    return (at[0] >= box->low[0]) & (at[0] <= box->high[0]) & (at[1] >= box->low[1]) &
-           (at[1] <= box->high[1]) & (at[2] >= box->low[2]) & (at[2] <= box->high[2]);
+    return bundle->used + PACK <= bundle->layers.capacity;
 }
 
-static inline double box_distance_squared(const struct box *box, const double at[3])
-{
-    double sum = 0;
-    for (int axis = 0; axis < 3; axis++)
-        sum += square(at[axis] - clamp(at[axis], box->low[axis], box->high[axis]));
-    return sum;
-}
-
-/* Calls `take` for each point of chains [first, end) in the box. It may remove that point. */
-static inline __attribute__((always_inline)) void
-chains_visit(const struct chains *chains, size_t first, size_t end, const struct box *box,
-             void (*take)(void *context, size_t chain, struct point *point), void *context)
-{
-    const struct window window = grid_window(&chains->tiles, box->low, box->high, 0);
-    EACH_CELL(tile, &chains->tiles, window) {
-        const uint32_t *heads = chains->heads + tile * chains->count;
-        for (size_t chain = first; chain < end; chain++) {
-            for (uint32_t slot = heads[chain]; slot;) {
-                struct point *point = &chains->all[chain].points.at[slot - 1];
-                slot = point->next;
-                if (box_holds(box, point->at))
-                    take(context, chain, point);
-            }
-        }
-    }
-}
-
-/* Makes room in each chain for `more` points, which adding cannot do. */
-bool migrad_chains_reserve(struct chains *chains, size_t more);
-
-static inline bool chain_has_room(const struct chain *chain)
-{
-    return chain->count < chain->points.capacity;
-}
-
-void migrad_chains_add(const struct chains *chains, size_t chain, const double at[3],
-                       double support);
-void migrad_chains_remove(const struct chains *chains, size_t chain, struct point *point);
+void migrad_chains_add(const struct chains *chains, size_t chain, const int32_t at[3],
+                       float support);
+void migrad_chains_remove(const struct chains *chains, size_t chain, struct layer *layer);
+/* Puts a chain's point in `layer` somewhere else. */
+void migrad_chains_move(const struct chains *chains, size_t chain, struct layer *layer,
+                        const int32_t to[3], float support);
 
 void migrad_chains_archive(struct chains *chains, struct archive *archive);
 void migrad_chains_free(struct chains *chains);

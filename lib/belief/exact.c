@@ -2,6 +2,7 @@
 #include "belief/exact.h"
 
 #include "belief/refine.h"
+#include "belief/weigh.h"
 #include "core/status.h"
 
 #include <string.h>
@@ -272,17 +273,23 @@ static double independence(const migrad_belief *belief)
 
 static size_t survey_size(const migrad_belief *belief)
 {
-    return hypotheses(belief).set_room;
+    return hypotheses(belief).set_room * sizeof(double);
 }
 
 static migrad_status survey(const migrad_belief *belief, const struct likelihood *model,
                             const migrad_pose *poses, struct sight *sights, size_t count,
-                            double *memory, struct prospect *prospects, migrad_error *error)
+                            void *memory, struct prospect *prospects, migrad_error *error)
 {
     (void)sights;
+    const struct hypotheses list = hypotheses(belief);
     for (size_t i = 0; i < count; i++) {
         TRY(tabulate(belief, model, &poses[i], &(struct table){memory}, error));
-        prospects[i] = migrad_prospect(belief, memory, 1 - model->model.leak);
+        double sums[2];
+        SIMD_PICK(belief->options.isa, migrad_weigh_kernels)
+            ->expect(list, memory, 1 - model->model.leak, sums);
+        const double trigger = MIN(sums[0] / list.total, 1),
+                     information = fmax(binary_entropy(trigger) - sums[1] / list.total, 0);
+        prospects[i] = (struct prospect){trigger, 0, 0, information, 1};
     }
     return MIGRAD_OK;
 }

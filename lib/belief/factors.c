@@ -24,22 +24,16 @@ static bool is_alike(const struct sampled *sampled, const struct trial *a, const
            fabs(a->pose.position_error - b->pose.position_error) <= 0.05 * model->model.range;
 }
 
-static double reach_of(const struct sampled *sampled, const struct trial *trial)
-{
-    const struct likelihood *model = &sampled->belief->models[trial->model];
-    return sampled_reach(sampled, model, cutoff_of(sampled, model), trial->pose.position_error);
-}
-
 static void enlist(struct sampled *sampled, size_t index)
 {
     struct factor *factor = &sampled->factors.at[index];
     factor->next = sampled->factor_heads[factor->tile];
-    factor->reach = reach_of(sampled, &factor->trial);
+    factor->reach = trial_reach(sampled, &factor->trial);
     sampled->factor_heads[factor->tile] = (uint32_t)index + 1;
     sampled->reach = MAX(sampled->reach, factor->reach);
-    const struct floor *floor = &sampled->belief->space->floor;
-    if (floor->free)
-        migrad_sight_trace(&sampled->sights.at[index], floor, factor->eye, factor->reach);
+    const struct likelihood *model = &sampled->belief->models[factor->trial.model];
+    if (model->is_blocked)
+        model->trace(&sampled->sights.at[index], &model->space->floor, factor->eye, factor->reach);
 }
 
 size_t migrad_factors_add(struct sampled *sampled, const struct trial *trial)

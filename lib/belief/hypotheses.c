@@ -1,6 +1,5 @@
 #include "belief/hypotheses.h"
 
-#include "belief/weigh.h"
 #include "core/scalar.h"
 #include "core/status.h"
 
@@ -39,14 +38,4 @@ migrad_status migrad_table_points(const struct table *table, size_t set,
                   hessian + AXES_SQUARED * i);
     }
     return MIGRAD_OK;
-}
-
-struct prospect migrad_prospect(const migrad_belief *belief, const double *quiet, double no_leak)
-{
-    const struct hypotheses list = belief->filter->hypotheses(belief);
-    double sums[2];
-    SIMD_PICK(belief->options.isa, migrad_weigh_kernels)->expect(list, quiet, no_leak, sums);
-    const double trigger = MIN(sums[0] / list.total, 1),
-                 information = fmax(binary_entropy(trigger) - sums[1] / list.total, 0);
-    return (struct prospect){trigger, 0, 0, information, 1};
 }

@@ -1,375 +1,222 @@
-/* Metropolis-Hastings moves, for a gang of chains in step, so that one call of the model weighs a
- * point of each.
+/* Metropolis-Hastings moves on a gang's slots.
  *
- * In a phase, each chain takes one point of the window, or none, as its slot, and holds the rest
- * still. An empty slot proposes a birth. A full one proposes a death and, if that is refused, a
- * shift. With r the odds of the slot as it is against it being empty, death has chance 1 / r, so
- * the shift is accepted with (r' − 1) / (r − 1). */
-#include "belief/sampled.h"
-#include "core/simd.h"
+ * An empty slot proposes a birth. A full one proposes a death and, if that is refused, a shift.
+ * Death has the chance 1 / r, so the shift is accepted with (r' − 1) / (r − 1). */
+#include "belief/gang.h"
 
 enum { MOVES_PER_PHASE = 4 };
 
 /* The weight of an empty slot, by phase. Shifts come first: a point that is born to explain
  * what another could have moved to explain is slow to die. */
-static const double FOR_BIRTHS = 1.5, FOR_SHIFTS = 0.1;
+static const float FOR_BIRTHS = 1.5F, FOR_SHIFTS = 0.1F;
 
-/* The least chance of a trigger, and of none, so that no state is a dead end. */
-static const double LEAST_CHANCE = 1e-12, LEAST_QUIET = 1e-9;
+/* The least chance of a trigger, so that no state is a dead end. */
+static const float LEAST_CHANCE = 1e-12F;
 
-struct gang {
-    const struct sampled *sampled;
-    struct mover *mover;
-    const struct visit *visit;
-    size_t first, size;
-    struct random random[MAX_GANG];
-
-    struct point *taken[MAX_GANG];
-    double others[MAX_GANG]; // points in the window, apart from the slot
-    double empty_weight;     // of taking no point, against 1 for each point
-    bool is_full[MAX_GANG];
-    double at[MAX_GANG][3], proposed[MAX_GANG][3];
-    double base[MAX_GANG]; // the part of r that does not depend on the place
-    double log_odds[MAX_GANG], log_ratio[MAX_GANG]; // log r, and the factors' part of it
-    double empty[MAX_GANG];                         // the factors' log-likelihood with no point
+/* A gang's moves in one window. */
+struct stay {
+    struct gang gang;
+    const struct mover *mover;
+    float width[3]; // of the posterior, in lattice steps
+    double mass;    // of the prior in the window, where its weight is 1
 };
 
-/* Each point's chance of not triggering a factor. */
-static void quiet_of(const struct sampled *sampled, const struct trial *trial,
-                     const struct factor *factor, const double *points, size_t count,
-                     double *restrict quiet)
+/* The prior's weight at each point, times the window's mass. */
+INLINE floats prior_mass_at(const struct stay *stay, const struct pack *packs, size_t first)
 {
-    const struct likelihood *model = &sampled->belief->models[trial->model];
-    struct likelihood seeing;
-    if (model->is_blocked && factor) {
-        seeing = *model;
-        seeing.sight = &sampled->sights.at[factor - sampled->factors.at];
-        model = &seeing;
+    const struct prior *prior = &stay->gang.sampled->belief->prior;
+    const migrad_space *space = stay->gang.sampled->belief->space;
+    const struct floor *floor = &space->floor;
+    floats mass = floats_all((float)clamp(stay->mass, 0, 1e30));
+    for (size_t lane = 0; prior->given && lane < WIDTH; lane++) {
+        size_t along[3];
+        for (int axis = 0; axis < 3; axis++)
+            along[axis] =
+                lattice_along(&prior->grid, axis, MAX(*PACKED(packs, first + lane, axis), 0));
+        mass[lane] = (float)MIN(
+            stay->mass * prior->given[grid_index(&prior->grid, along[0], along[1], along[2])],
+            1e30);
     }
-    const double cutoff = cutoff_of(sampled, model) * (1 - model->model.miss);
-    if (migrad_likelihood_evaluate(model, &trial->pose, points, count, quiet, NULL, NULL, NULL) !=
-        MIGRAD_OK)
-        memset(quiet, 0, count * sizeof *quiet);
-    for (size_t i = 0; i < count; i++)
-        quiet[i] = quiet[i] <= cutoff ? 0 : quiet[i];
-    if (trial->exposure != 1) {
-        migrad_likelihood_log_quiet(model, trial->exposure, quiet, count);
-        model->math->exp(quiet, count);
-    }
-    for (size_t i = 0; i < count; i++)
-        quiet[i] = MAX(trial->exposure != 1 ? quiet[i] : 1 - quiet[i], LEAST_QUIET);
+    if (!floor->free)
+        return mass;
+    double corner[2];
+    floor_place(floor, space->min, corner);
+    const floats east = to_floats(INTS(PACKED(packs, first, 0))) *
+                        (float)(lattice_unit(space, 0) * floor->per_length),
+                 north = to_floats(INTS(PACKED(packs, first, 1))) *
+                         (float)(lattice_unit(space, 1) * floor->per_length);
+    const floats column = (float)corner[0] + (float)floor->cos * east + (float)floor->sin * north,
+                 row = (float)corner[1] + (float)floor->cos * north - (float)floor->sin * east;
+    const ints is_inside =
+        (column >= 0) & (column < (float)floor->width) & (row >= 0) & (row < (float)floor->height);
+    const ints pixel = to_ints(floats_where(is_inside, row)) * (int32_t)floor->width +
+                       to_ints(floats_where(is_inside, column));
+    return floats_where(is_inside & (gather_bytes(floor->free, pixel) != 0), mass);
 }
 
-/* Points that wait to be weighed together: to thin them, or to fill in a factor's chances. */
-struct gathered {
-    struct gang *gang;
-    const struct trial *trial;
-    const struct factor *factor;
-    double *quiet; // of each chain, or NULL to thin
-    size_t count, chains[MAX_GANG];
-    struct point *points[MAX_GANG];
-    double at[MAX_GANG][3];
-};
-
-static void flush(struct gathered *gathered)
+/* Adds one factor's log-likelihood with each point, less that without it. */
+INLINE void add_factor(const struct gang *gang, const struct neighbour *factor, const float *chance,
+                       struct slots *slots)
 {
-    struct gang *gang = gathered->gang;
-    double quiet[MAX_GANG];
-    // whole vectors only: a remainder loop may round otherwise, and gangs differ with the threads
-    const size_t padded = GANG_STEP * divide_up(gathered->count, GANG_STEP);
-    memset(gathered->at + gathered->count, 0, (padded - gathered->count) * sizeof *gathered->at);
-    quiet_of(gang->sampled, gathered->trial, gathered->factor, gathered->at[0], padded, quiet);
-    for (size_t i = 0; i < gathered->count; i++) {
-        const size_t chain = gathered->chains[i];
-        if (gathered->quiet)
-            gathered->quiet[chain] *= quiet[i];
-        else if (random_uniform(&gang->random[chain - gang->first]) > quiet[i])
-            migrad_chains_remove(&gang->sampled->chains, chain, gathered->points[i]);
-    }
-    gathered->count = 0;
+    for (size_t i = 0; i < gang->size; i += WIDTH)
+        FLOATS(slots->log_ratio + i) +=
+            factor->count * floats_log(1 + FLOATS(chance + i) * FLOATS(factor->odds + i));
 }
 
-static void gather(void *context, size_t chain, struct point *point)
+/* Adds the prior, the trials that did not trigger, and the choice of slot. */
+static void complete_odds(const struct stay *stay, struct slots *slots)
 {
-    struct gathered *gathered = context;
-    gathered->chains[gathered->count] = chain;
-    gathered->points[gathered->count] = point;
-    memcpy(gathered->at[gathered->count++], point->at, sizeof point->at);
-    if (gathered->count == MAX_GANG)
-        flush(gathered);
+    const struct gang *gang = &stay->gang;
+    SIMD_NAME(migrad_intensity_kernels)
+        .read(&gang->sampled->intensity, slots->at, gang->size / PACK, slots->log_odds);
+    for (size_t i = 0; i < gang->size; i += WIDTH)
+        FLOATS(slots->log_odds + i) +=
+            FLOATS(slots->log_ratio + i) +
+            floats_log(FLOATS(gang->choice + i) * prior_mass_at(stay, slots->at, i));
 }
 
-/* Where no factor reaches, the posterior is Poisson, and dropping each point with the chance that
- * it would have triggered is exact. */
-static void weigh_points(struct gang *gang, const struct trial *trial, const struct factor *factor,
-                         struct box box, double *quiet)
+static void weigh(const struct gang *gang, const struct neighbour *factor,
+                  const struct slots *slots, float *chance)
 {
-    struct gathered gathered;
-    gathered.gang = gang;
-    gathered.trial = trial;
-    gathered.factor = factor;
-    gathered.quiet = quiet;
-    gathered.count = 0;
-    chains_visit(&gang->sampled->chains, gang->first, gang->first + gang->size, &box, gather,
-                 &gathered);
-    flush(&gathered);
-}
-
-static void refresh_factor(struct gang *gang, size_t index)
-{
-    const struct sampled *sampled = gang->sampled;
-    const struct factor *factor = &sampled->factors.at[index];
-    double *quiet = sampled->quiet.at + index * sampled->chains.count;
-    const double no_leak = 1 - chance_over(sampled->belief->models[factor->trial.model].model.leak,
-                                           factor->trial.exposure);
-    for (size_t chain = gang->first; chain < gang->first + gang->size; chain++)
-        quiet[chain] = no_leak;
-    weigh_points(gang, &factor->trial, factor,
-                 box_around(factor->trial.pose.position, factor->reach), quiet);
-}
-
-/* Sums the logs of chances, taking a logarithm only when their product could underflow. */
-struct log_sum {
-    double product[MAX_GANG], *sum;
-    size_t terms;
-};
-
-static void settle(const struct gang *gang, struct log_sum *logs, double times)
-{
-    gang->sampled->belief->models->math->log(logs->product, gang->size);
-    for (size_t i = 0; i < gang->size; i++) {
-        logs->sum[i] += times * logs->product[i];
-        logs->product[i] = 1;
-    }
-    logs->terms = 0;
-}
-
-static void start_sum(const struct gang *gang, struct log_sum *logs, double *sum)
-{
-    for (size_t i = 0; i < gang->size; i++) {
-        logs->product[i] = 1;
-        sum[i] = 0;
-    }
-    logs->sum = sum;
-    logs->terms = 0;
-}
-
-INLINE void add_factor(const struct gang *gang, struct log_sum *logs, const double *without,
-                       const double *quiet, double times)
-{
-    enum { MOST_TERMS = 24, MOST_REPEATS = 6 };
-    const size_t count = (size_t)MIN(times, MOST_REPEATS + 1);
-    if (logs->terms + count > MOST_TERMS || count > MOST_REPEATS)
-        settle(gang, logs, 1);
-    for (size_t i = 0; i < gang->size; i += LANES) {
-        const vec chance =
-            vec_max(1 - vec_load(without + i) * (quiet ? vec_load(quiet + i) : vec_all(1)),
-                    vec_all(LEAST_CHANCE));
-        vec product = vec_load(logs->product + i) * chance;
-        for (size_t repeat = 1; repeat < count && count <= MOST_REPEATS; repeat++)
-            product *= chance;
-        vec_store(logs->product + i, product);
-    }
-    logs->terms += count;
-    if (count > MOST_REPEATS)
-        settle(gang, logs, times);
-}
-
-static void consider(void *context, size_t chain, struct point *point)
-{
-    struct gang *gang = context;
-    const size_t i = chain - gang->first;
-    if (random_uniform(&gang->random[i]) * (++gang->others[i] + gang->empty_weight) < 1)
-        gang->taken[i] = point;
-}
-
-static void take_slots(struct gang *gang)
-{
-    const struct sampled *sampled = gang->sampled;
-    const struct box *box = &gang->visit->box;
-    double volume = 1;
-    for (int axis = 0; axis < 3; axis++)
-        volume *= axis < sampled->dimensions ? box->high[axis] - box->low[axis] : 1;
-    memset(gang->taken, 0, sizeof gang->taken);
-    memset(gang->others, 0, sizeof gang->others);
-    chains_visit(&sampled->chains, gang->first, gang->first + gang->size, box, consider, gang);
-    for (size_t i = 0; i < gang->size; i++) {
-        const struct chain *chain = &sampled->chains.all[gang->first + i];
-        const double weight = gang->empty_weight,
-                     others = gang->others[i] - (gang->taken[i] != NULL);
-        const bool may_grow =
-            chain_has_room(chain) && chain->count < sampled->belief->options.max_count;
-        gang->is_full[i] = gang->taken[i];
-        memcpy(gang->at[i], gang->taken[i] ? gang->taken[i]->at : box->low, sizeof *gang->at);
-        gang->base[i] = gang->is_full[i] || may_grow
-                            ? volume * (others + weight) / (weight * (others + 1 + weight))
-                            : 0;
-    }
-}
-
-/* Adds the prior, the trials that did not trigger, and the odds of the choice of slot. */
-static void add_intensity(const struct gang *gang, double points[][3], const double *log_ratio,
-                          double *log_odds)
-{
-    const struct sampled *sampled = gang->sampled;
-    for (size_t i = 0; i < gang->size; i++)
-        log_odds[i] = gang->base[i] * prior_density(&sampled->belief->prior, points[i]);
-    sampled->belief->models->math->log(log_odds, gang->size);
-    for (size_t i = 0; i < gang->size; i++)
-        log_odds[i] += migrad_intensity_at(&sampled->intensity, points[i]) + log_ratio[i];
+    SIMD_NAME(migrad_view_chances)(&factor->view, slots->at, gang->size / PACK, chance, NULL);
 }
 
 /* Takes the slots' points out of the factors' chances. */
-static void open_phase(struct gang *gang)
+static void open_phase(struct stay *stay)
 {
-    const struct sampled *sampled = gang->sampled;
-    const struct mover *mover = gang->mover;
-    struct log_sum full, empty;
-    take_slots(gang);
-    start_sum(gang, &full, gang->log_ratio);
-    start_sum(gang, &empty, gang->empty);
-    for (size_t near = 0; near < mover->nearby.count; near++) {
-        const struct factor *factor = &sampled->factors.at[mover->nearby.at[near]];
-        const double *all =
-            sampled->quiet.at + mover->nearby.at[near] * sampled->chains.count + gang->first;
-        double *restrict without = mover->without.at + near * gang->size, quiet[MAX_GANG];
-        quiet_of(sampled, &factor->trial, factor, gang->at[0], gang->size, quiet);
+    struct gang *gang = &stay->gang;
+    memset(gang->now.log_ratio, 0, sizeof gang->now.log_ratio);
+    for (size_t near = 0; near < stay->mover->nearby.count; near++) {
+        struct neighbour *factor = &stay->mover->neighbours.at[near];
+        float chance[MAX_GANG];
+        weigh(gang, factor, &gang->now, chance);
+        for (size_t i = 0; i < gang->size; i++) {
+            const double quiet = factor->quiet[i] /= quiet_given(chance[i]);
+            factor->odds[i] = (float)quiet / MAX((float)(1 - quiet), LEAST_CHANCE);
+        }
+        add_factor(gang, factor, chance, &gang->now);
+    }
+    complete_odds(stay, &gang->now);
+}
+
+static void close_phase(const struct stay *stay)
+{
+    const struct gang *gang = &stay->gang;
+    for (size_t near = 0; near < stay->mover->nearby.count; near++) {
+        const struct neighbour *factor = &stay->mover->neighbours.at[near];
+        float chance[MAX_GANG];
+        weigh(gang, factor, &gang->now, chance);
         for (size_t i = 0; i < gang->size; i++)
-            without[i] = all[i] / (gang->is_full[i] ? quiet[i] : 1);
-        add_factor(gang, &full, all, NULL, factor->count);
-        add_factor(gang, &empty, without, NULL, factor->count);
-    }
-    settle(gang, &full, 1);
-    settle(gang, &empty, 1);
-    for (size_t i = 0; i < gang->size; i++)
-        gang->log_ratio[i] -= gang->empty[i];
-    add_intensity(gang, gang->at, gang->log_ratio, gang->log_odds);
-}
-
-/* Shifts come in several sizes about the posterior's width, which shrinks as factors gather.
- * The largest spans the window. */
-static void propose(struct gang *gang, size_t i, double width)
-{
-    static const double SIZES[] = {0.3, 0.6, 1, 1, 1.5, 2, 4, 1e9};
-    const struct box *box = &gang->visit->box;
-    const uint64_t bits = random_bits(&gang->random[i]);
-    const double size = width * SIZES[bits & 7];
-    for (int axis = 0; axis < 3; axis++) {
-        const double share = ((double)(int32_t)(bits >> (4 + 20 * axis) & 0xFFFFF) + 0.5) * 0x1p-20,
-                     extent = box->high[axis] - box->low[axis];
-        double at = gang->is_full[i] ? gang->at[i][axis] + (2 * share - 1) * MIN(size, extent)
-                                     : box->low[axis] + share * extent;
-        at = at < box->low[axis]    ? 2 * box->low[axis] - at
-             : at > box->high[axis] ? 2 * box->high[axis] - at
-                                    : at;
-        gang->proposed[i][axis] = at;
+            factor->quiet[i] *= quiet_given(chance[i]);
     }
 }
 
-static void move(struct gang *gang, double width)
+/* Shifts come in eight sizes about the posterior's width. The largest spans the window. */
+static void propose(const struct stay *stay, const uint32_t *words, struct pack *proposed)
 {
-    const struct sampled *sampled = gang->sampled;
-    const struct mover *mover = gang->mover;
-    const size_t size = gang->size;
-    double log_ratio[MAX_GANG], log_odds[MAX_GANG], quiet[MAX_GANG], powers[3 * MAX_GANG];
-    struct log_sum logs;
-    for (size_t i = 0; i < size; i++)
-        propose(gang, i, width);
-    start_sum(gang, &logs, log_ratio);
-    for (size_t near = 0; near < mover->nearby.count; near++) {
-        const struct factor *factor = &sampled->factors.at[mover->nearby.at[near]];
-        quiet_of(sampled, &factor->trial, factor, gang->proposed[0], size, quiet);
-        add_factor(gang, &logs, mover->without.at + near * size, quiet, factor->count);
-    }
-    settle(gang, &logs, 1);
-    for (size_t i = 0; i < size; i++)
-        log_ratio[i] -= gang->empty[i];
-    add_intensity(gang, gang->proposed, log_ratio, log_odds);
-    double *death = powers, *next_death = powers + size, *gain = powers + 2 * size;
-    for (size_t i = 0; i < size; i++) {
-        death[i] = -MAX(gang->log_odds[i], 0);
-        next_death[i] = -MAX(log_odds[i], 0);
-        gain[i] = log_odds[i] - (gang->is_full[i] ? gang->log_odds[i] : 0);
-    }
-    sampled->belief->models->math->exp(powers, 3 * size);
-    for (size_t i = 0; i < size; i++) {
-        // one draw: below `death` the point dies, and what is above decides the shift
-        const double draw = random_uniform(&gang->random[i]);
-        if (gang->is_full[i] && draw < death[i]) {
-            gang->is_full[i] = false;
-        } else if (gang->is_full[i] ? draw - death[i] < gain[i] * (1 - next_death[i])
-                                    : draw < gain[i]) {
-            gang->is_full[i] = true;
-            gang->log_odds[i] = log_odds[i];
-            gang->log_ratio[i] = log_ratio[i];
-            memcpy(gang->at[i], gang->proposed[i], sizeof *gang->at);
+    const struct gang *gang = &stay->gang;
+    for (size_t i = 0; i < gang->size; i += WIDTH) {
+        const ints is_full = INTS(PACKED(gang->now.at, i, 0)) >= 0;
+        const floats rank = to_floats(INTS(words + i) & 7),
+                     size = floats_select(rank < 7, 0.3F + 0.075F * rank * (rank + 1),
+                                          floats_all(1e9F));
+        for (int axis = 0; axis < 3; axis++) {
+            const int32_t low = gang->window.low[axis], extent = gang->window.high[axis] - low;
+            const floats share = floats_uniform(INTS(words + (size_t)axis * gang->size + i)),
+                         most = floats_min(size * stay->width[axis], floats_all((float)extent));
+            ints step = ints_select(is_full,
+                                    INTS(PACKED(gang->now.at, i, axis)) - low +
+                                        to_ints((2 * share - 1) * most),
+                                    to_ints(share * (float)extent));
+            step = ints_select(step < 0, -step,
+                               ints_select(step > extent, extent - (step - extent), step));
+            INTS(PACKED(proposed, i, axis)) = low + step;
         }
     }
 }
 
-static void close_phase(struct gang *gang)
+static void move(struct stay *stay)
 {
-    const struct sampled *sampled = gang->sampled;
-    const struct mover *mover = gang->mover;
-    double quiet[MAX_GANG];
-    for (size_t near = 0; near < mover->nearby.count; near++) {
-        double *restrict all =
-            sampled->quiet.at + mover->nearby.at[near] * sampled->chains.count + gang->first;
-        const double *without = mover->without.at + near * gang->size;
-        const struct factor *factor = &sampled->factors.at[mover->nearby.at[near]];
-        quiet_of(sampled, &factor->trial, factor, gang->at[0], gang->size, quiet);
-        for (size_t i = 0; i < gang->size; i++)
-            all[i] = without[i] * (gang->is_full[i] ? quiet[i] : 1);
+    struct gang *gang = &stay->gang;
+    struct slots *now = &gang->now, next;
+    uint32_t words[4 * MAX_GANG];
+    random_words(&gang->random, (uint32_t)gang->size, words);
+    propose(stay, words, next.at);
+    memset(next.log_ratio, 0, sizeof next.log_ratio);
+    for (size_t near = 0; near < stay->mover->nearby.count; near++) {
+        float chance[MAX_GANG];
+        weigh(gang, &stay->mover->neighbours.at[near], &next, chance);
+        add_factor(gang, &stay->mover->neighbours.at[near], chance, &next);
     }
-    for (size_t i = 0; i < gang->size; i++)
-        quiet[i] = -MAX(gang->log_ratio[i], 0);
-    sampled->belief->models->math->exp(quiet, gang->size);
-    for (size_t i = 0; i < gang->size; i++) {
-        if (gang->taken[i])
-            migrad_chains_remove(&sampled->chains, gang->first + i, gang->taken[i]);
-        if (gang->is_full[i])
-            migrad_chains_add(&sampled->chains, gang->first + i, gang->at[i], 1 - quiet[i]);
+    complete_odds(stay, &next);
+    for (size_t i = 0; i < gang->size; i += WIDTH) {
+        // one draw: below `death` the point dies, and what is above decides the shift
+        const ints is_full = INTS(PACKED(now->at, i, 0)) >= 0;
+        const floats old = floats_where(is_full, FLOATS(now->log_odds + i)),
+                     offered = FLOATS(next.log_odds + i), kept = floats_max(old, floats_all(0)),
+                     death = floats_where(is_full, floats_exp(-kept)),
+                     draw = floats_uniform(INTS(words + 3 * gang->size + i));
+        // (r' − 1) / r of the draws for a shift, and r' for a birth
+        const ints dies = draw < death, accepts = ~dies & (draw < floats_exp(offered - kept));
+        FLOATS(now->log_odds + i) = floats_select(accepts, offered, old);
+        FLOATS(now->log_ratio + i) =
+            floats_select(accepts, FLOATS(next.log_ratio + i), FLOATS(now->log_ratio + i));
+        for (int axis = 0; axis < 3; axis++)
+            INTS(PACKED(now->at, i, axis)) = ints_select(accepts, INTS(PACKED(next.at, i, axis)),
+                                                         INTS(PACKED(now->at, i, axis)));
+        INTS(PACKED(now->at, i, 0)) |= dies;
     }
 }
 
-static void run_visit(struct gang *gang)
+/* Finds the factors that feel the window, and sizes the moves by them. */
+static void prepare(struct stay *stay, struct mover *mover, const struct box *box)
 {
-    const struct sampled *sampled = gang->sampled;
-    struct mover *mover = gang->mover;
-    mover->nearby.count = migrad_factors_near(sampled, &gang->visit->box, mover->nearby.at);
+    const struct sampled *sampled = stay->gang.sampled;
+    const struct prior *prior = &sampled->belief->prior;
+    mover->nearby.count = migrad_factors_near(sampled, box, mover->nearby.at);
     double triggers = 1;
-    for (size_t near = 0; near < mover->nearby.count; near++)
-        triggers += sampled->factors.at[mover->nearby.at[near]].count;
-    for (size_t phase = 0; phase < gang->visit->phases; phase++) {
-        gang->empty_weight =
-            phase % 2 && phase + 1 >= gang->visit->phases / 2 ? FOR_BIRTHS : FOR_SHIFTS;
-        open_phase(gang);
+    for (size_t near = 0; near < mover->nearby.count; near++) {
+        const size_t index = mover->nearby.at[near];
+        struct neighbour *factor = &mover->neighbours.at[near];
+        factor->view = factor_view(sampled, index);
+        factor->quiet = sampled->quiet.at + index * sampled->chains.count + stay->gang.first;
+        triggers += factor->count = (float)sampled->factors.at[index].count;
+    }
+    stay->mover = mover;
+    stay->mass = prior->scale;
+    stay->gang.window = migrad_chains_region(&sampled->chains, box);
+    for (int axis = 0; axis < sampled->dimensions; axis++) {
+        stay->mass *= (box->high[axis] - box->low[axis]) * prior->grid.per_side[axis];
+        stay->width[axis] = (float)MIN(2.5 * sampled->range / sqrt(triggers) /
+                                           lattice_unit(sampled->belief->space, axis),
+                                       1e20);
+    }
+}
+
+static void run_phases(struct stay *stay, size_t phases)
+{
+    for (size_t phase = 0; phase < phases; phase++) {
+        take_slots(&stay->gang, phase % 2 && phase + 1 >= phases / 2 ? FOR_BIRTHS : FOR_SHIFTS);
+        open_phase(stay);
         for (int i = 0; i < MOVES_PER_PHASE; i++)
-            move(gang, 2.5 * sampled->range / sqrt(triggers));
-        close_phase(gang);
+            move(stay);
+        close_phase(stay);
+        return_slots(&stay->gang);
     }
 }
 
 void SIMD_NAME(migrad_moves)(const struct sampled *sampled, struct mover *mover, size_t first,
                              size_t end)
 {
-    struct gang gang;
-    gang.sampled = sampled;
-    gang.mover = mover;
-    gang.first = first;
-    gang.size = end - first;
-    for (size_t chain = first; chain < end; chain++)
-        gang.random[chain - first] =
-            random_stream(sampled->belief->options.seed, RANDOM_CHAINS, chain, sampled->rounds);
-    const struct visit *last = sampled->visits + sampled->visit_count;
-    for (gang.visit = sampled->visits; gang.visit < last; gang.visit++) {
-        if (gang.visit->factor)
-            refresh_factor(&gang, gang.visit->factor - 1);
-        else if (gang.visit->thins)
-            weigh_points(&gang, gang.visit->trial, NULL, gang.visit->box, NULL);
-    }
-    for (gang.visit = sampled->visits; gang.visit < last; gang.visit++) {
-        if (gang.visit->phases)
-            run_visit(&gang);
+    struct stay stay = {{sampled, first, end - first}};
+    stay.gang.random = random_lanes(sampled->belief->options.seed, RANDOM_CHAINS, (uint32_t)first,
+                                    sampled->rounds, 0);
+    for (const struct visit *visit = sampled->visits;
+         visit < sampled->visits + sampled->visit_count; visit++) {
+        for (size_t i = 0; i < WINDOWS; i++) {
+            if (visit->phases[i])
+                prepare(&stay, mover, &visit->windows[i]);
+            run_phases(&stay, visit->phases[i]);
+        }
     }
 }

@@ -9,7 +9,7 @@ enum {
     DEFAULT_SAMPLES = 128,
     MAX_SAMPLES = 1 << 14,
     MAX_POINTS = 1 << 24,
-    MAX_HEADS = 1 << 24,
+    MAX_HEADS = 1 << 21,
     MAX_DEFAULT_CELLS = 1 << 22
 };
 
@@ -30,7 +30,7 @@ migrad_status migrad_sampled_defaults(migrad_belief *belief, migrad_error *error
     if (options->samples > MAX_SAMPLES)
         return FAIL(error, MIGRAD_ERR_LIMIT, "the limit is %d samples", MAX_SAMPLES);
     options->samples =
-        options->samples ? GANG_STEP * divide_up(options->samples, GANG_STEP) : DEFAULT_SAMPLES;
+        options->samples ? PACK * divide_up(options->samples, PACK) : DEFAULT_SAMPLES;
     if (!options->cells[0] && (options->prior || options->probability > 0))
         return REFUSE(error, "a prior for each cell needs `cells`");
     if (!options->cells[0]) {
@@ -52,6 +52,29 @@ static double spacing_for(const migrad_model *model)
     return model->range / (model->shape == MIGRAD_DISK     ? 12
                            : model->shape == MIGRAD_CUSTOM ? 24
                                                            : 4);
+}
+
+/* A plot is an odd number of the intensity's cells across, so that one is in its middle. */
+static migrad_status lay_grids(struct sampled *sampled, double spacing, migrad_error *error)
+{
+    const migrad_space *space = sampled->belief->space;
+    const double across = sampled->belief->models->model.shape == MIGRAD_GAUSSIAN ? 5 : 3;
+    const struct grid *plots = &sampled->plots;
+    sampled->plots = migrad_grid_of_side(space, sampled->dimensions, across * spacing,
+                                         (size_t)(MAX_CELLS / pow(across, sampled->dimensions)));
+    if (MAX(plots->side[0], plots->side[1]) > 2 * across * spacing)
+        return FAIL(
+            error, MIGRAD_ERR_LIMIT,
+            "the area is past the limit for a range of %g: it would need over %d cells of side %g",
+            sampled->range, MAX_CELLS, 2 * spacing);
+    uint32_t cells[3] = {0};
+    for (int axis = 0; axis < 3; axis++) {
+        sampled->cells_per_plot[axis] =
+            (size_t)MIN(ceil(plots->side[axis] / spacing - 1e-6), across) | 1;
+        if (axis < sampled->dimensions)
+            cells[axis] = (uint32_t)(plots->cells[axis] * sampled->cells_per_plot[axis]);
+    }
+    return migrad_grid_init(&sampled->intensity.grid, space, cells, error);
 }
 
 static migrad_status lay_out(struct sampled *sampled, migrad_error *error)
@@ -77,20 +100,12 @@ static migrad_status lay_out(struct sampled *sampled, migrad_error *error)
     memcpy(sampled->area.low, space->min, sizeof space->min);
     memcpy(sampled->area.high, space->max, sizeof space->max);
     sampled->area.high[2] = sampled->dimensions == 3 ? space->max[2] : space->min[2];
-    sampled->intensity.grid = migrad_grid_of_side(space, sampled->dimensions, spacing, MAX_CELLS);
-    if (sampled->intensity.grid.side[0] > 2 * spacing ||
-        sampled->intensity.grid.side[1] > 2 * spacing)
-        return FAIL(
-            error, MIGRAD_ERR_LIMIT,
-            "the area is past the limit for a range of %g: it would need over %d cells of side %g",
-            sampled->range, MAX_CELLS, 2 * spacing);
-    sampled->plots = migrad_grid_of_side(
-        space, sampled->dimensions,
-        (belief->models->model.shape == MIGRAD_GAUSSIAN ? 5 : 3) * spacing, MAX_CELLS);
+    TRY(lay_grids(sampled, spacing, error));
+    sampled->chains.space = space;
     sampled->chains.count = belief->options.samples;
     sampled->chains.tiles =
         migrad_grid_of_side(space, sampled->dimensions, MAX(reach, 3 * sampled->range),
-                            MAX_HEADS / sampled->chains.count);
+                            MAX_HEADS / (sampled->chains.count / PACK));
     if (belief->prior.total * (double)sampled->chains.count > MAX_POINTS)
         return FAIL(error, MIGRAD_ERR_LIMIT,
                     "%g expected points times %zu samples is past the limit of %d",
@@ -123,20 +138,51 @@ static bool draw_prior(struct sampled *sampled)
     const double mean = belief->prior.total;
     struct pool scratch = {0};
     const double *sums = migrad_prior_sums(&belief->prior, &scratch);
-    const bool has_room =
-        !scratch.failed &&
-        migrad_chains_reserve(&sampled->chains, (size_t)(mean / 2 + 4 * sqrt(mean)) + 64);
+    bool has_room = !scratch.failed;
     for (size_t chain = 0; has_room && chain < sampled->chains.count; chain++) {
         struct random random = random_stream(belief->options.seed, RANDOM_PRIOR, chain,
                                              belief->options.sensors != NULL);
-        for (size_t left = draw_count(&random, mean, belief->options.max_count); left--;) {
+        size_t left = draw_count(&random, mean, belief->options.max_count);
+        has_room = migrad_bundle_reserve(&sampled->chains.bundles[chain / PACK], left + BIRTH_ROOM);
+        while (has_room && left--) {
             double at[3];
+            int32_t steps[3];
             migrad_prior_draw(&belief->prior, sums, &random, at);
-            migrad_chains_add(&sampled->chains, chain, at, 0);
+            for (int axis = 0; axis < 3; axis++)
+                steps[axis] = lattice_step(belief->space, axis, at[axis]);
+            migrad_chains_add(&sampled->chains, chain, steps, 0);
         }
     }
     migrad_pool_free(&scratch);
     return has_room;
+}
+
+static void weigh_plots(struct sampled *sampled)
+{
+    const struct prior *prior = &sampled->belief->prior;
+    const struct grid *plots = &sampled->plots;
+    for (size_t cell = 0; sampled->plot_mass && cell < prior->grid.count; cell++) {
+        if (prior->weights[cell] == 0)
+            continue;
+        double centre[3], low[3], high[3];
+        grid_centre(&prior->grid, cell, centre);
+        for (int axis = 0; axis < 3; axis++) {
+            low[axis] = centre[axis] - prior->grid.side[axis] / 2;
+            high[axis] = centre[axis] + prior->grid.side[axis] / 2;
+        }
+        const struct window window = grid_window(plots, low, high, 0);
+        EACH_CELL(plot, plots, window) {
+            const size_t place[3] = {x, y, z};
+            double mass = prior_mass(prior, cell);
+            for (int axis = 0; axis < (sampled->dimensions == 3 ? 3 : 2); axis++) {
+                const double start = grid_middle(plots, axis, place[axis]) - plots->side[axis] / 2;
+                mass *=
+                    fmax(MIN(high[axis], start + plots->side[axis]) - MAX(low[axis], start), 0) *
+                    prior->grid.per_side[axis];
+            }
+            sampled->plot_mass[plot] += mass;
+        }
+    }
 }
 
 static migrad_status create(migrad_belief *belief, migrad_error *error)
@@ -149,14 +195,13 @@ static migrad_status create(migrad_belief *belief, migrad_error *error)
     sampled->belief = belief;
     TRY(lay_out(sampled, error));
     struct chains *chains = &sampled->chains;
-    TAKE(pool, sampled->intensity.logs, sampled->intensity.grid.count);
-    TAKE(pool, chains->all, chains->count);
-    TAKE(pool, chains->heads, chains->tiles.count * chains->count);
+    migrad_intensity_take(&sampled->intensity, belief->space, pool);
+    migrad_chains_take(chains, pool);
     TAKE(pool, sampled->factor_heads, chains->tiles.count);
     TAKE(pool, sampled->changed, chains->tiles.count);
     TAKE(pool, sampled->blocks, chains->count / BLOCK);
     TAKE(pool, sampled->weights, chains->count);
-    sampled->nearest = migrad_pool_take(pool, chains->count, sizeof(void *));
+    TAKE(pool, sampled->nearest, chains->count);
     TAKE(pool, sampled->gaps, chains->count);
     TAKE(pool, sampled->movers, belief->options.threads);
     if (belief->prior.weights)
@@ -168,7 +213,7 @@ static migrad_status create(migrad_belief *belief, migrad_error *error)
         sampled->blocks[chain / BLOCK] = (struct block){0, 1 + chain / BLOCK * BLOCK};
         sampled->weights[chain] = 1;
     }
-    migrad_sampled_weigh_plots(sampled);
+    weigh_plots(sampled);
     return MIGRAD_OK;
 }
 
@@ -177,7 +222,7 @@ static void destroy(migrad_belief *belief)
     struct sampled *sampled = belief->state;
     for (size_t i = 0; sampled->movers && i < belief->options.threads; i++) {
         free(sampled->movers[i].nearby.at);
-        free(sampled->movers[i].without.at);
+        free(sampled->movers[i].neighbours.at);
     }
     migrad_chains_free(&sampled->chains);
     free(sampled->guard.spots.at);
@@ -195,7 +240,8 @@ static void summarise(const migrad_belief *belief, migrad_belief_summary *summar
     summary->entropy = NAN;
     summary->expected = 0;
     for (size_t chain = 0; chain < sampled->chains.count; chain++)
-        summary->expected += sampled->chains.all[chain].count / (double)sampled->chains.count;
+        summary->expected += sampled->chains.bundles[chain / PACK].counts[chain % PACK] /
+                             (double)sampled->chains.count;
 }
 
 /* Set 0 is empty, then come the chains, and then room for a batch of single points. */
@@ -213,6 +259,21 @@ static double independence(const migrad_belief *belief)
     for (size_t i = 0; i < belief->model_count; i++)
         reach = fmax(reach, sampled_reach(belief->state, &belief->models[i], WEAK, 0));
     return 2 * reach;
+}
+
+/* A cloud's point has three steps, a vagueness and a chance. */
+static size_t survey_size(const migrad_belief *belief)
+{
+    const struct sampled *sampled = belief->state;
+    return cloud_rows(sampled) * sampled->chains.count * 5 * sizeof(float);
+}
+
+static migrad_status survey(const migrad_belief *belief, const struct likelihood *model,
+                            const migrad_pose *poses, struct sight *sights, size_t count,
+                            void *memory, struct prospect *prospects, migrad_error *error)
+{
+    return SIMD_PICK(belief->options.isa, migrad_sampled_survey)(belief, model, poses, sights,
+                                                                 count, memory, prospects, error);
 }
 
 static uint64_t changed(const migrad_belief *belief, const double position[3])
@@ -253,8 +314,8 @@ const struct filter migrad_sampled_filter = {create,
                                              hypotheses,
                                              migrad_sampled_tabulate,
                                              independence,
-                                             migrad_sampled_survey_size,
-                                             migrad_sampled_survey,
+                                             survey_size,
+                                             survey,
                                              changed,
                                              archive_sampled,
                                              rehome};

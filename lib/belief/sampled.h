@@ -6,9 +6,15 @@
 #include "belief/chains.h"
 #include "belief/guard.h"
 #include "belief/intensity.h"
+#include "likelihood/view.h"
 
-/* Chains are moved in gangs, across the vector lanes. */
-enum { GANG_STEP = 16, MAX_GANG = 128, MAX_ROUND = 256, POINT_BATCH = 64 };
+enum {
+    MAX_GANG = 128,  // chains that are moved in step
+    MAX_ROUND = 256, // trials
+    WINDOWS = 2,     // of moves, for each trial
+    POINT_BATCH = 64,
+    BIRTH_ROOM = 256 // spare layers that each bundle has before an update
+};
 
 /* Triggers from nearly one pose, at their mean. */
 struct factor {
@@ -21,16 +27,24 @@ struct factor {
 /* The moves, or the thinning, that follow one trial. */
 struct visit {
     const struct trial *trial;
-    struct box box;
     size_t factor; // 1 + the one that the trial changed
-    size_t phases;
     bool thins;
+    struct box felt, windows[WINDOWS];
+    size_t phases[WINDOWS];
+};
+
+/* A factor that feels the window of some moves. The arrays are for one gang. */
+struct neighbour {
+    struct view view;
+    float count;
+    double *quiet;
+    float odds[MAX_GANG]; // against a trigger, from each chain without its slot
 };
 
 /* One thread's memory for moves. */
 struct mover {
     LIST(uint32_t) nearby;
-    LIST(double) without; // for each of those, a gang's chances of no trigger from its other points
+    LIST(struct neighbour) neighbours;
 };
 
 struct sampled {
@@ -53,11 +67,12 @@ struct sampled {
     double error_squares[2]; // the number of triggers, and the sum of their poses' variances
 
     struct grid plots; // coarse cells, over which a survey adds up the intensity
+    size_t cells_per_plot[3];
     double *plot_mass; // of the prior, or NULL if it is even
 
     struct block *blocks;
     double *weights;
-    struct point **nearest; // scratch for detections, per chain
+    struct point *nearest; // scratch for detections, per chain
     struct ranked *gaps;
     struct mover *movers;
     struct visit visits[MAX_ROUND];
@@ -81,6 +96,42 @@ static inline double sampled_reach(const struct sampled *sampled, const struct l
     return sampled->is_global ? 1e101 : migrad_likelihood_reach(model, share, error);
 }
 
+/* The furthest that a trial feels a point. Its views are 0 beyond, with a margin for rounding. */
+static inline double trial_reach(const struct sampled *sampled, const struct trial *trial)
+{
+    const struct likelihood *model = &sampled->belief->models[trial->model];
+    return 1.001 *
+           sampled_reach(sampled, model, cutoff_of(sampled, model), trial->pose.position_error);
+}
+
+static inline struct view trial_view(const struct sampled *sampled, const struct trial *trial,
+                                     const struct sight *sight)
+{
+    const struct likelihood *model = &sampled->belief->models[trial->model];
+    struct view view = migrad_view(model, &trial->pose, sight);
+    view.cutoff = (float)(cutoff_of(sampled, model) * (1 - model->model.miss));
+    view.exposure = (float)clamp(trial->exposure, 1e-20, 1e20);
+    return view;
+}
+
+static inline struct view factor_view(const struct sampled *sampled, size_t factor)
+{
+    return trial_view(sampled, &sampled->factors.at[factor].trial,
+                      sampled->sights.at ? &sampled->sights.at[factor] : NULL);
+}
+
+/* Never 0, so that it can be divided out again. */
+static inline double quiet_given(float chance)
+{
+    return MAX(1 - (double)chance, 1e-9);
+}
+
+/* The most points of one chain that a survey weighs. */
+static inline size_t cloud_rows(const struct sampled *sampled)
+{
+    return (size_t)MIN(2 * sampled->belief->prior.total, sampled->is_global ? INFINITY : 96) + 32;
+}
+
 /* sampled_update.c */
 bool migrad_sampled_reserve(struct sampled *sampled, size_t trials, size_t triggers);
 migrad_status migrad_sampled_prepare(migrad_belief *belief, migrad_error *error);
@@ -92,24 +143,19 @@ size_t migrad_factors_add(struct sampled *sampled, const struct trial *trial);
 size_t migrad_factors_near(const struct sampled *sampled, const struct box *box, uint32_t *found);
 void migrad_factors_archive(struct sampled *sampled, struct archive *archive);
 
-/* moves.simd.c. Runs this round's visits on chains [first, end). */
+/* thin.simd.c and moves.simd.c run this round's visits, in that order, on chains [first, end). */
+typedef void thin_function(const struct sampled *sampled, size_t first, size_t end);
 typedef void moves_function(const struct sampled *sampled, struct mover *mover, size_t first,
                             size_t end);
+SIMD_DECLARE(thin_function, migrad_thin);
 SIMD_DECLARE(moves_function, migrad_moves);
 
-/* sampled_detect.c */
+/* Parts of the filter that have a file each. */
 bool migrad_sampled_detect(migrad_belief *belief);
-
-/* sampled_survey.c */
-void migrad_sampled_weigh_plots(struct sampled *sampled);
 void migrad_sampled_marginals(const migrad_belief *belief, double *marginals);
 migrad_status migrad_sampled_tabulate(const migrad_belief *belief, const struct likelihood *model,
                                       const migrad_pose *pose, const struct table *table,
                                       migrad_error *error);
-size_t migrad_sampled_survey_size(const migrad_belief *belief);
-migrad_status migrad_sampled_survey(const migrad_belief *belief, const struct likelihood *model,
-                                    const migrad_pose *poses, struct sight *sights, size_t count,
-                                    double *memory, struct prospect *prospects,
-                                    migrad_error *error);
+SIMD_DECLARE(survey_function, migrad_sampled_survey);
 
 #endif

@@ -5,26 +5,32 @@
 
 enum { SEED_CHAINS = 32, SHIFTS = 3 };
 
+/* A point's mark is the percentage of chains in its cluster, as far as that is known, or this. */
+enum { TAKEN = 255 };
+
 struct search {
     const struct sampled *sampled;
     double centre[3], resolution;
-    struct point **nearest; // of each chain
-    struct ranked *gaps;    // squared, likewise
-    size_t inside;          // chains with a point within the resolution
+    struct point *nearest; // of each chain; it has no layer if there is none
+    struct ranked *gaps;   // squared, likewise
+    size_t inside;         // chains with a point within the resolution
+    double least;          // the share of the chains that a cluster needs now
+    struct tracker *tracker;
+    bool has_room;
 };
 
-static bool is_taken(const struct point *point)
+static uint8_t *mark_of(const struct point *point)
 {
-    return point->mark == TAKEN;
+    return &point->layer->mark[point->lane];
 }
 
-static void consider(void *context, size_t chain, struct point *point)
+static void consider(void *context, const struct point *point)
 {
     struct search *search = context;
     const double gap = distance_squared(point->at, search->centre);
-    if (!is_taken(point) && gap < search->gaps[chain].key) {
-        search->gaps[chain].key = gap;
-        search->nearest[chain] = point;
+    if (*mark_of(point) != TAKEN && gap < search->gaps[point->chain].key) {
+        search->gaps[point->chain].key = gap;
+        search->nearest[point->chain] = *point;
     }
 }
 
@@ -35,16 +41,16 @@ static void look(struct search *search, double mean[3])
     const struct box box = box_around(search->centre, 2 * search->resolution);
     for (size_t chain = 0; chain < chains->count; chain++) {
         search->gaps[chain].key = square(2 * search->resolution);
-        search->nearest[chain] = NULL;
+        search->nearest[chain].layer = NULL;
     }
-    chains_visit(chains, 0, chains->count, &box, consider, search);
+    migrad_chains_visit(chains, chains->count, &box, consider, search);
     double sum[3] = {0}, total = 1e-300;
     search->inside = 0;
     for (size_t chain = 0; chain < chains->count; chain++) {
         const double weight = 1 - search->gaps[chain].key / square(2 * search->resolution);
         search->inside += search->gaps[chain].key <= square(search->resolution);
-        for (int axis = 0; search->nearest[chain] && axis < 3; axis++)
-            sum[axis] += weight * (search->nearest[chain]->at[axis] - search->centre[axis]);
+        for (int axis = 0; search->nearest[chain].layer && axis < 3; axis++)
+            sum[axis] += weight * (search->nearest[chain].at[axis] - search->centre[axis]);
         total += weight;
     }
     for (int axis = 0; axis < 3; axis++)
@@ -56,8 +62,8 @@ static migrad_detection take_cluster(struct search *search)
     const struct sampled *sampled = search->sampled;
     size_t members = 0;
     for (size_t chain = 0; chain < sampled->chains.count; chain++) {
-        if (search->nearest[chain]) {
-            search->nearest[chain]->mark = TAKEN;
+        if (search->nearest[chain].layer) {
+            *mark_of(&search->nearest[chain]) = TAKEN;
             search->gaps[members++] = search->gaps[chain];
         }
     }
@@ -78,17 +84,18 @@ static bool is_promising(const struct search *search, const struct point *point)
     const struct sampled *sampled = search->sampled;
     const double volume = sampled->dimensions == 3 ? 4.2 * pow(search->resolution, 3)
                                                    : M_PI * square(search->resolution);
-    return point->support > 0.2 ||
+    return point->layer->support[point->lane] > 0.2 ||
            volume * prior_density(&sampled->belief->prior, point->at) > LEAST_REPORTED / 2;
 }
 
 /* Takes the cluster that a point leads to, if enough chains share it. Else notes how many do. */
-static bool try_seed(struct search *search, struct point *seed, double least,
-                     struct tracker *tracker)
+static void try_seed(void *context, const struct point *seed)
 {
+    struct search *search = context;
     const double chains = (double)search->sampled->chains.count;
-    if (is_taken(seed) || seed->mark < least * 100 || !is_promising(search, seed))
-        return true;
+    if (*mark_of(seed) == TAKEN || *mark_of(seed) < search->least * 100 ||
+        !is_promising(search, seed))
+        return;
     double mean[3];
     memcpy(mean, seed->at, sizeof mean);
     for (int shift = 0;
@@ -97,8 +104,9 @@ static bool try_seed(struct search *search, struct point *seed, double least,
         memcpy(search->centre, mean, sizeof mean);
         look(search, mean);
     }
-    seed->mark = (uint8_t)(100 * (double)search->inside / chains);
-    return (double)search->inside < least * chains || APPEND(tracker->found, take_cluster(search));
+    *mark_of(seed) = (uint8_t)(100 * (double)search->inside / chains);
+    if ((double)search->inside >= search->least * chains)
+        search->has_room &= APPEND(search->tracker->found, take_cluster(search));
 }
 
 bool migrad_sampled_detect(migrad_belief *belief)
@@ -106,25 +114,21 @@ bool migrad_sampled_detect(migrad_belief *belief)
     static const double LEVELS[] = {0.9, 0.7, 0.5, 0.25, 0.1};
     const struct sampled *sampled = belief->state;
     const struct chains *chains = &sampled->chains;
-    struct search search = {sampled, .resolution = belief->models->model.range / 2,
-                            .nearest = sampled->nearest, .gaps = sampled->gaps};
-    for (const struct chain *chain = chains->all; chain < chains->all + chains->count; chain++) {
-        for (size_t slot = 0; slot < chain->points.count; slot++)
-            chain->points.at[slot].mark = 100;
+    struct search search = {sampled,
+                            .resolution = belief->models->model.range / 2,
+                            .nearest = sampled->nearest,
+                            .gaps = sampled->gaps,
+                            .tracker = &belief->tracker,
+                            .has_room = true};
+    for (const struct bundle *bundle = chains->bundles;
+         bundle < chains->bundles + chains->count / PACK; bundle++) {
+        for (size_t layer = 0; layer < bundle->layers.count; layer++)
+            memset(bundle->layers.at[layer].mark, 100, PACK);
     }
     for (size_t level = 0; level < sizeof LEVELS / sizeof *LEVELS; level++) {
-        for (const struct chain *chain = chains->all;
-             chain < chains->all + MIN(chains->count, SEED_CHAINS); chain++) {
-            for (size_t tile = 0; tile < chains->tiles.count; tile++) {
-                for (uint32_t slot =
-                         chains->heads[tile * chains->count + (size_t)(chain - chains->all)];
-                     slot; slot = chain->points.at[slot - 1].next) {
-                    if (!try_seed(&search, &chain->points.at[slot - 1], LEVELS[level],
-                                  &belief->tracker))
-                        return false;
-                }
-            }
-        }
+        search.least = LEVELS[level];
+        migrad_chains_visit(chains, MIN(chains->count, SEED_CHAINS), &sampled->area, try_seed,
+                            &search);
     }
-    return true;
+    return search.has_room;
 }

@@ -8,7 +8,7 @@
  * factors weighed. Where there are many, one more trial changes little, and few get a visit. */
 static const double EFFORT = 14, TRIGGER_EFFORT = 3, PHASE_COST = 12;
 
-enum { MAX_PHASES = 8, CROWD = 4, BIRTH_ROOM = 64 };
+enum { MAX_PAIRS = 8, CROWD = 4 };
 
 bool migrad_sampled_reserve(struct sampled *sampled, size_t trials, size_t triggers)
 {
@@ -19,8 +19,8 @@ bool migrad_sampled_reserve(struct sampled *sampled, size_t trials, size_t trigg
                     migrad_guard_reserve(&sampled->guard, MIN(trials, (size_t)1 << 40));
     for (struct mover *mover = sampled->movers;
          mover < sampled->movers + sampled->belief->options.threads; mover++)
-        has_room = has_room && RESERVE(mover->nearby, factors + 1) &&
-                   RESERVE(mover->without, factors * MAX_GANG);
+        has_room =
+            has_room && RESERVE(mover->nearby, factors + 1) && RESERVE(mover->neighbours, factors);
     return has_room;
 }
 
@@ -57,10 +57,10 @@ migrad_status migrad_sampled_prepare(migrad_belief *belief, migrad_error *error)
         TRY(check_trial(sampled, &belief->trials.at[i], error));
         triggers += belief->trials.at[i].triggered;
     }
-    if (!migrad_sampled_reserve(sampled, belief->trials.count, triggers) ||
-        !migrad_chains_reserve(&sampled->chains, BIRTH_ROOM + triggers / 4))
-        return NO_MEMORY(error, "the readings");
-    return MIGRAD_OK;
+    bool has_room = migrad_sampled_reserve(sampled, belief->trials.count, triggers);
+    for (size_t i = 0; has_room && i < sampled->chains.count / PACK; i++)
+        has_room = migrad_bundle_reserve(&sampled->chains.bundles[i], BIRTH_ROOM + triggers);
+    return has_room ? MIGRAD_OK : NO_MEMORY(error, "the readings");
 }
 
 static struct box window_round(const struct sampled *sampled, const struct trial *trial,
@@ -74,41 +74,44 @@ static struct box window_round(const struct sampled *sampled, const struct trial
     return box;
 }
 
-/* Most windows are narrow, where the trial matters most. Some span all that it can affect. */
+/* A trigger that no leak explains is rare and says much; so do the first few trials. A small team
+ * can afford more. */
+static double effort_for(const struct sampled *sampled, const struct trial *trial)
+{
+    const struct likelihood *model = &sampled->belief->models[trial->model];
+    const bool is_rare = model == sampled->belief->failure || model->model.leak < FAINT;
+    const double worth = !trial->triggered ? 1 : is_rare ? 40 : TRIGGER_EFFORT;
+    return (worth + 200 / (double)(10 + sampled->rounds)) * EFFORT *
+           clamp(sqrt(100 / (double)sampled->visit_count), 1, 3.5);
+}
+
+/* Most moves are in a narrow window, where the trial matters most. The rest reach the points that
+ * it affects through the triggers that they share with those. */
 static void plan_visit(struct sampled *sampled, struct visit *visit, struct random *random)
 {
+    static const double SHARES[WINDOWS] = {0.75, 0.25};
     const struct trial *trial = visit->trial;
     const struct likelihood *model = &sampled->belief->models[trial->model];
-    const double error = trial->pose.position_error;
-    const struct box wide =
-        window_round(sampled, trial, sampled_reach(sampled, model, FAINT, error));
-    const struct window touched = grid_window(&sampled->chains.tiles, wide.low, wide.high, 0);
+    const double error = trial->pose.position_error,
+                 reach = sampled_reach(sampled, model, FAINT, error),
+                 narrow = 1.1 * migrad_likelihood_reach(model, 0.15, error);
+    visit->felt = window_round(sampled, trial, reach);
+    const struct window touched =
+        grid_window(&sampled->chains.tiles, visit->felt.low, visit->felt.high, 0);
     EACH_CELL(tile, &sampled->chains.tiles, touched)
         sampled->changed[tile] = sampled->belief->readings + sampled->belief->pending;
+    visit->thins = !trial->triggered && !sampled->is_global &&
+                   !migrad_factors_near(sampled, &visit->felt, NULL);
 
-    const bool is_wide = random_uniform(random) < 0.25;
-    visit->box =
-        is_wide ? wide
-                : window_round(sampled, trial, 1.1 * migrad_likelihood_reach(model, 0.15, error));
-    const size_t factors = migrad_factors_near(sampled, &visit->box, NULL);
-    visit->thins = !trial->triggered && !sampled->is_global && !factors &&
-                   (is_wide || !migrad_factors_near(sampled, &wide, NULL));
-    if (visit->thins) {
-        visit->box = wide;
-        return;
+    const double most = trial->triggered || sampled->is_global ? 4 * MAX_PAIRS : MAX_PAIRS,
+                 draw = random_uniform(random);
+    for (size_t i = 0; !visit->thins && i < WINDOWS; i++) {
+        visit->windows[i] = window_round(sampled, trial, i ? MAX(reach, 2 * narrow) : narrow);
+        const double cost =
+            4 * (PHASE_COST + (double)migrad_factors_near(sampled, &visit->windows[i], NULL));
+        const double pairs = SHARES[i] * fmin(effort_for(sampled, trial) / cost, most);
+        visit->phases[i] = 2 * (size_t)(pairs + (i ? 1 - draw : draw));
     }
-    // a trigger that no leak explains is rare and says much; so do the first few trials
-    const double worth =
-        (!trial->triggered                                                ? 1
-         : model == sampled->belief->failure || model->model.leak < FAINT ? 40
-                                                                          : TRIGGER_EFFORT) +
-        200 / (double)(10 + sampled->rounds);
-    // a small team can afford more
-    const double pairs = worth * EFFORT * clamp(sqrt(100 / (double)sampled->visit_count), 1, 3.5) /
-                         (PHASE_COST + (double)factors) / 4;
-    visit->phases = 2 * (size_t)(fmin(pairs, trial->triggered || sampled->is_global ? 4 * MAX_PHASES
-                                                                                    : MAX_PHASES) +
-                                 random_uniform(random));
 }
 
 static void fold_task(void *context, size_t band, size_t worker)
@@ -119,27 +122,27 @@ static void fold_task(void *context, size_t band, size_t worker)
          visit < sampled->visits + sampled->visit_count; visit++) {
         const struct likelihood *model = &sampled->belief->models[visit->trial->model];
         if (!visit->trial->triggered)
-            migrad_intensity_fold(
-                &sampled->intensity, model, visit->trial,
-                sampled_reach(sampled, model, FAINT, visit->trial->pose.position_error), band,
-                sampled->belief->options.threads);
+            SIMD_PICK(sampled->belief->options.isa, migrad_intensity_kernels)
+                ->fold(&sampled->intensity, model, visit->trial,
+                       sampled_reach(sampled, model, FAINT, visit->trial->pose.position_error),
+                       band, sampled->belief->options.threads);
     }
 }
 
 static size_t gang_size(const struct sampled *sampled)
 {
-    return MIN(GANG_STEP *
-                   divide_up(sampled->chains.count / GANG_STEP, sampled->belief->options.threads),
+    return MIN(PACK * divide_up(sampled->chains.count / PACK, sampled->belief->options.threads),
                MAX_GANG);
 }
 
 static void move_task(void *context, size_t gang, size_t worker)
 {
     const struct sampled *sampled = context;
-    const size_t first = gang * gang_size(sampled);
-    SIMD_PICK(sampled->belief->options.isa, migrad_moves)
-    (sampled, &sampled->movers[worker], first,
-     MIN(first + gang_size(sampled), sampled->chains.count));
+    const migrad_isa isa = sampled->belief->options.isa;
+    const size_t first = gang * gang_size(sampled),
+                 end = MIN(first + gang_size(sampled), sampled->chains.count);
+    SIMD_PICK(isa, migrad_thin)(sampled, first, end);
+    SIMD_PICK(isa, migrad_moves)(sampled, &sampled->movers[worker], first, end);
 }
 
 static void run_round(struct sampled *sampled)

@@ -3,6 +3,7 @@
 #define MIGRAD_CORE_RANDOM_H
 
 #include <Random123/philox.h>
+#include <Random123/threefry.h>
 #include <math.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -16,7 +17,9 @@ enum random_use {
     RANDOM_PRIOR,
     RANDOM_CHAINS,
     RANDOM_VISITS,
-    RANDOM_ROUTES
+    RANDOM_ROUTES,
+    RANDOM_THINNING
+
 };
 
 struct random {
@@ -56,6 +59,35 @@ static inline double random_normal(struct random *random)
 {
     const double radius = sqrt(-2 * log(random_uniform(random)));
     return radius * cos(2 * M_PI * random_uniform(random));
+}
+
+/* Streams with consecutive numbers, drawn from together. Threefry suits the vector lanes. */
+struct random_lanes {
+    threefry4x32_key_t key;
+    threefry4x32_ctr_t counter;
+};
+
+static inline struct random_lanes random_lanes(uint64_t seed, enum random_use use, uint32_t first,
+                                               uint64_t when, uint32_t what)
+{
+    return (struct random_lanes){{{(uint32_t)seed, (uint32_t)(seed >> 32), use, what}},
+                                 {{first, 0, (uint32_t)when, (uint32_t)(when >> 32)}}};
+}
+
+/* Writes 4 rows of `count` words, with a column for each stream. */
+static inline void random_words(struct random_lanes *lanes, uint32_t count,
+                                uint32_t *restrict words)
+{
+    const struct random_lanes own = *lanes;
+    lanes->counter.v[1]++;
+#pragma GCC ivdep
+    for (size_t lane = 0; lane < count; lane++) {
+        threefry4x32_ctr_t counter = own.counter;
+        counter.v[0] += (uint32_t)lane;
+        const threefry4x32_ctr_t block = threefry4x32_R(12, counter, own.key);
+        for (size_t row = 0; row < 4; row++)
+            words[row * count + lane] = block.v[row];
+    }
 }
 
 /* Scatters the bits of a key, for hashing. */

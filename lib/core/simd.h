@@ -18,21 +18,29 @@
 #define SIMD_NAME(name) name##_avx512
 #define SIMD_SLEEF(function, ulp) Sleef_##function##d8_##ulp##avx512f
 #define SIMD_CALL(operation) _mm512_##operation##_pd
+#define SIMD_SLEEF_FLOATS(function, ulp) Sleef_##function##f16_##ulp##avx512f
+#define SIMD_CALL_FLOATS(operation) _mm512_##operation##_ps
 #elif defined(SIMD_avx2)
 #define LANES 4
 #define SIMD_NAME(name) name##_avx2
 #define SIMD_SLEEF(function, ulp) Sleef_##function##d4_##ulp##avx2
 #define SIMD_CALL(operation) _mm256_##operation##_pd
+#define SIMD_SLEEF_FLOATS(function, ulp) Sleef_##function##f8_##ulp##avx2
+#define SIMD_CALL_FLOATS(operation) _mm256_##operation##_ps
 #elif defined(__x86_64__)
 #define LANES 2
 #define SIMD_NAME(name) name##_baseline
 #define SIMD_SLEEF(function, ulp) Sleef_##function##d2_##ulp##sse2
 #define SIMD_CALL(operation) _mm_##operation##_pd
+#define SIMD_SLEEF_FLOATS(function, ulp) Sleef_##function##f4_##ulp##sse2
+#define SIMD_CALL_FLOATS(operation) _mm_##operation##_ps
 #else
 #define LANES 2
 #define SIMD_NAME(name) name##_baseline
 #define SIMD_SLEEF(function, ulp) Sleef_##function##d2_##ulp##advsimd
 #define SIMD_CALL(operation) v##operation##q_f64
+#define SIMD_SLEEF_FLOATS(function, ulp) Sleef_##function##f4_##ulp##advsimd
+#define SIMD_CALL_FLOATS(operation) v##operation##q_f32
 #endif
 
 #define INLINE static inline __attribute__((always_inline))

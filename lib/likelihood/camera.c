@@ -1,17 +1,11 @@
-/* A camera's window: a logistic edge in the cosine c of the angle from its axis. */
+/* A camera's window. c is the cosine of the angle from its axis. */
 #include "core/scalar.h"
 #include "likelihood/shapes.h"
 
 /* The edge is this share of the half angle wide, or less if the field is wide. */
 static const double SOFTNESS = 0.06;
 
-struct camera {
-    double axis[3], turned[3]; // the latter by the heading
-    double edge, rate;
-    bool is_level; // it looks along the floor, and sees all heights
-};
-
-static struct camera aim(const struct likelihood *likelihood, const migrad_pose *pose)
+struct camera migrad_shape_camera(const struct likelihood *likelihood, const migrad_pose *pose)
 {
     const double half = likelihood->model.field_of_view / 2;
     struct camera camera = {
@@ -67,7 +61,7 @@ void migrad_shape_window(const struct likelihood *likelihood, const migrad_pose 
                          const double *points, size_t count, double *shape, double *gradient,
                          double *hessian)
 {
-    const struct camera camera = aim(likelihood, pose);
+    const struct camera camera = migrad_shape_camera(likelihood, pose);
     double offsets[BATCH][3], window[BATCH];
     for (size_t i = 0; i < count; i++) {
         for (size_t axis = 0; axis < 3; axis++)

@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* A logistic of steepness c is close to a normal edge whose deviation is this over c. */
+static const double NORMAL_EDGE = 1.7;
+
 static migrad_status check_model(const migrad_model *model, migrad_error *error)
 {
     if ((unsigned)model->shape > MIGRAD_CUSTOM)
@@ -35,7 +38,7 @@ double migrad_likelihood_reach(const struct likelihood *likelihood, double share
                                double position_error)
 {
     const migrad_model *model = &likelihood->model;
-    const double decay = -log(share), blur = position_error / 1.7;
+    const double decay = -log(share), blur = position_error / NORMAL_EDGE;
     switch (model->shape) {
     case MIGRAD_LOGISTIC:
         return model->range + decay * hypot(1 / model->steepness, blur);
@@ -48,6 +51,30 @@ double migrad_likelihood_reach(const struct likelihood *likelihood, double share
     default:
         return model->range;
     }
+}
+
+/* Exact for a Gaussian, and matched in width otherwise. */
+struct profile migrad_shape_profile(const struct likelihood *likelihood, double position_error)
+{
+    const migrad_model *model = &likelihood->model;
+    const int dimensions = likelihood->space->dimensions;
+    struct profile profile = {model->shape, model->range, 1, model->steepness,
+                              (dimensions - 1) * square(position_error)};
+    if (model->shape == MIGRAD_GAUSSIAN) {
+        if (position_error > 0) {
+            profile.range = hypot(model->range, position_error);
+            profile.height = pow(model->range / profile.range, dimensions);
+        }
+        profile.rate = -0.5 / square(profile.range);
+        profile.blur = 0;
+    } else if (model->shape == MIGRAD_EXPONENTIAL) {
+        profile.rate = -1 / model->range;
+    } else if (model->shape != MIGRAD_CUSTOM && position_error > 0) {
+        const double edge = model->shape == MIGRAD_DISK ? 0 : 1 / model->steepness;
+        profile.shape = MIGRAD_LOGISTIC;
+        profile.rate = 1 / hypot(edge, position_error / NORMAL_EDGE);
+    }
+    return profile;
 }
 
 migrad_status migrad_likelihood_init(struct likelihood *likelihood, const migrad_model *model,
@@ -63,7 +90,7 @@ migrad_status migrad_likelihood_init(struct likelihood *likelihood, const migrad
     likelihood->is_camera = own->field_of_view > 0 && own->field_of_view < 2 * M_PI;
     likelihood->directional = likelihood->is_camera && own->looks == MIGRAD_AHEAD;
     likelihood->is_blocked = space->floor.free && !own->through_walls;
-    likelihood->sight = NULL;
+    likelihood->trace = SIMD_PICK(isa, migrad_sight_trace);
     likelihood->radial = SIMD_PICK(isa, migrad_shape_radial);
     return MIGRAD_OK;
 }
@@ -81,30 +108,19 @@ static void rescale(double *values, size_t count, double base, double height)
         values[i] = base + height * values[i];
 }
 
-struct likelihood migrad_likelihood_at(const struct likelihood *likelihood, const migrad_pose *pose,
-                                       double reach, struct sight *sight)
-{
-    struct likelihood copy = *likelihood;
-    if (copy.is_blocked && sight->unit == 0)
-        migrad_sight_trace(sight, &copy.space->floor, pose->position, reach);
-    copy.sight = sight;
-    return copy;
-}
-
 /* The edges of shadows are sharp, so they add nothing to the derivatives. */
 static void hide(const struct likelihood *likelihood, const migrad_pose *pose, const double *points,
                  size_t count, double *shape, double *gradient, double *hessian)
 {
-    double is_seen[BATCH];
-    for (size_t i = 0; !likelihood->sight && i < count; i++)
-        is_seen[i] = shape[i] > 1e-12;
-    migrad_sight_mask(likelihood->sight, &likelihood->space->floor, pose->position, points, count,
-                      is_seen);
-    for (size_t i = 0; i < count; i++)
-        shape[i] *= is_seen[i];
-    for (size_t i = 0; gradient && i < count; i++) {
-        rescale(gradient + AXES * i, AXES, 0, is_seen[i]);
-        rescale(hessian ? hessian + AXES_SQUARED * i : NULL, AXES_SQUARED, 0, is_seen[i]);
+    const struct floor *floor = &likelihood->space->floor;
+    double eye[3];
+    place_eye(floor, pose->position, eye);
+    for (size_t i = 0; i < count; i++) {
+        if (shape[i] > 1e-12 && migrad_floor_is_clear(floor, floor->free, eye, points + 3 * i))
+            continue;
+        shape[i] = 0;
+        cleared(gradient, i, 1, AXES);
+        cleared(hessian, i, 1, AXES_SQUARED);
     }
 }
 
@@ -114,7 +130,7 @@ migrad_status migrad_likelihood_evaluate(const struct likelihood *likelihood,
                                          double *hessian, migrad_error *error)
 {
     const migrad_model *model = &likelihood->model;
-    const double height = MAX(1 - model->floor - model->miss, 0);
+    const double height = model_height(model);
     for (size_t first = 0; first < count;
          first += BATCH, points += (size_t)3 * BATCH, chance += BATCH) {
         const size_t batch = MIN(count - first, BATCH);

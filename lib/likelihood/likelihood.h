@@ -20,10 +20,17 @@ struct likelihood {
     const migrad_space *space;
     const struct vector_math *math;
     radial_function *radial;
+    sight_function *trace;
     bool is_camera, directional; // the latter if the heading matters
     bool is_blocked;             // by walls
-    const struct sight *sight;   // in a copy that serves one pose; NULL traces a ray to each point
 };
+
+/* How far the chance rises from its floor, where the shape is 1. */
+static inline double model_height(const migrad_model *model)
+{
+    const double height = 1 - model->floor - model->miss;
+    return height > 0 ? height : 0;
+}
 
 /* Below these shares of its peak, a shape does little, and next to nothing. */
 static const double WEAK = 0.02, FAINT = 1e-3;
@@ -49,10 +56,13 @@ migrad_status migrad_likelihood_evaluate(const struct likelihood *likelihood,
                                          size_t count, double *chance, double *gradient,
                                          double *hessian, migrad_error *error);
 
-/* A copy for many points from one pose, which `sight` must outlive. It traces that if it is needed
- * and blank. */
-struct likelihood migrad_likelihood_at(const struct likelihood *likelihood, const migrad_pose *pose,
-                                       double reach, struct sight *sight);
+/* Traces `sight`, if it is blank and walls block the model. */
+static inline void look_round_once(const struct likelihood *likelihood, const double position[3],
+                                   double reach, struct sight *sight)
+{
+    if (likelihood->is_blocked && sight->unit == 0)
+        likelihood->trace(sight, &likelihood->space->floor, position, reach);
+}
 
 /* Turns each chance k into exposure · log(1 − k), the log of the chance of no trigger. */
 void migrad_likelihood_log_quiet(const struct likelihood *likelihood, double exposure,

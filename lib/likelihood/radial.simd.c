@@ -3,35 +3,6 @@
 #include "core/simd.h"
 #include "likelihood/shapes.h"
 
-struct profile {
-    migrad_shape shape;
-    double range, steepness, height;
-    double blur; // added to the squared distance
-};
-
-/* The shape averaged over the pose's error: exact for a Gaussian, matched in width otherwise. */
-static struct profile blurred(const struct likelihood *likelihood, double error)
-{
-    const migrad_model *model = &likelihood->model;
-    struct profile profile = {model->shape, model->range, model->steepness, 1, 0};
-    if (error == 0)
-        return profile;
-    const int dimensions = likelihood->space->dimensions;
-    if (model->shape == MIGRAD_GAUSSIAN) {
-        profile.range = hypot(model->range, error);
-        profile.height = pow(model->range / profile.range, dimensions);
-        return profile;
-    }
-    profile.blur = (dimensions - 1) * square(error);
-    if (model->shape != MIGRAD_EXPONENTIAL) {
-        // a logistic of steepness c is close to a normal edge of deviation 1.7 / c
-        const double edge = model->shape == MIGRAD_DISK ? 0 : 1 / model->steepness;
-        profile.shape = MIGRAD_LOGISTIC;
-        profile.steepness = 1 / hypot(edge, error / 1.7);
-    }
-    return profile;
-}
-
 /* Writes the distances (squared, for a Gaussian) and the shape at each. */
 static void values(const struct likelihood *likelihood, struct profile profile,
                    const double *restrict at, const double *restrict points, size_t count,
@@ -45,14 +16,10 @@ static void values(const struct likelihood *likelihood, struct profile profile,
         return;
     }
     const bool logistic = profile.shape == MIGRAD_LOGISTIC;
-    double rate = -0.5 / square(profile.range);
-    if (profile.shape != MIGRAD_GAUSSIAN) {
-        rate = logistic ? profile.steepness : -1 / profile.range;
-        for (size_t i = 0; i < count; i++)
-            length[i] = sqrt(length[i]);
-    }
+    for (size_t i = 0; profile.shape != MIGRAD_GAUSSIAN && i < count; i++)
+        length[i] = sqrt(length[i]);
     for (size_t i = 0; i < count; i++)
-        shape[i] = rate * (length[i] - (logistic ? profile.range : 0));
+        shape[i] = profile.rate * (length[i] - (logistic ? profile.range : 0));
     likelihood->math->exp(shape, count);
     for (size_t i = 0; i < count; i++)
         shape[i] = logistic ? 1 / (1 + shape[i]) : profile.height * shape[i];
@@ -69,9 +36,9 @@ static void slopes(struct profile profile, double length, double value, double *
     } else if (length > 1e-12 * profile.range) { // the tip of a cone has no derivative
         const bool logistic = profile.shape == MIGRAD_LOGISTIC;
         const double first =
-            logistic ? -profile.steepness * value * (1 - value) : -value / profile.range;
+            logistic ? -profile.rate * value * (1 - value) : -value / profile.range;
         const double second =
-            logistic ? -profile.steepness * first * (1 - 2 * value) : -first / profile.range;
+            logistic ? -profile.rate * first * (1 - 2 * value) : -first / profile.range;
         *slope = first / length;
         *bend = (second - *slope) / square(length);
     }
@@ -81,7 +48,7 @@ void SIMD_NAME(migrad_shape_radial)(const struct likelihood *likelihood, const m
                                     const double *points, size_t count, double *shape,
                                     double *gradient, double *hessian)
 {
-    const struct profile profile = blurred(likelihood, pose->position_error);
+    const struct profile profile = migrad_shape_profile(likelihood, pose->position_error);
     double length[BATCH];
     values(likelihood, profile, pose->position, points, count, length, shape);
     for (size_t i = 0; gradient && profile.shape != MIGRAD_DISK && i < count; i++) {

@@ -6,7 +6,26 @@
 
 enum { BATCH = 128 };
 
+/* A built-in shape, averaged over a pose's error. */
+struct profile {
+    migrad_shape shape;
+    double range, height;
+    double rate; // of the exponent: by distance or, in a Gaussian, by its square
+    double blur; // added to the squared distance
+};
+
+struct profile migrad_shape_profile(const struct likelihood *likelihood, double position_error);
+
 SIMD_DECLARE(radial_function, migrad_shape_radial);
+
+/* A camera's window is a logistic edge in the cosine of the angle from its axis. */
+struct camera {
+    double axis[3], turned[3]; // the latter by the heading
+    double edge, rate;
+    bool is_level; // it looks along the floor, and sees all heights
+};
+
+struct camera migrad_shape_camera(const struct likelihood *likelihood, const migrad_pose *pose);
 
 /* Multiplies a shape and its derivatives by a camera's window. */
 void migrad_shape_window(const struct likelihood *likelihood, const migrad_pose *pose,

@@ -16,12 +16,12 @@ static inline double controller_stride(const migrad_controller *controller,
     return controller->options.step > 0 ? controller->options.step : sensor->model.range / 20;
 }
 
-/* The doubles that a survey of either belief needs. */
+/* The bytes that a survey of either belief needs. */
 static inline size_t survey_room(const migrad_belief *events, const migrad_belief *hazards)
 {
     const size_t room = events->filter->survey_size(events),
                  other = hazards ? hazards->filter->survey_size(hazards) : 0;
-    return MAX(room, other);
+    return CACHE_LINE * divide_up(MAX(room, other), CACHE_LINE);
 }
 
 #endif

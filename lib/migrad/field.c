@@ -9,7 +9,7 @@ struct field {
     const migrad_robot *robot;
     struct grid grid;
     double *information, *risk;
-    double *memory;
+    char *memory;
     size_t memory_size;
     _Atomic migrad_status status;
 };
@@ -29,7 +29,7 @@ static double whole_information(struct prospect prospect)
     return prospect.information + (mean < 32 ? MAX(unseen, 0) : 0);
 }
 
-static migrad_status fill_patch(const struct field *field, size_t patch, double *memory,
+static migrad_status fill_patch(const struct field *field, size_t patch, void *memory,
                                 migrad_error *error)
 {
     const struct grid *grid = &field->grid;
@@ -89,9 +89,10 @@ migrad_status migrad_controller_field(migrad_controller *controller, const migra
                           robot, .information = information, .risk = risk};
     TRY(migrad_grid_init(&field.grid, events->space, cells, error));
     field.memory_size = survey_room(events, field.hazards);
-    if (!RESERVE(controller->scratch, controller->team.threads * field.memory_size))
+    if (!RESERVE(controller->scratch,
+                 controller->team.threads * field.memory_size / sizeof(double)))
         return NO_MEMORY(error, "the field");
-    field.memory = controller->scratch.at;
+    field.memory = (char *)controller->scratch.at;
     const size_t *counts = field.grid.cells;
     migrad_parallel(controller->team.threads,
                     divide_up(counts[0], PATCH) * divide_up(counts[1], PATCH) * counts[2],

@@ -92,7 +92,7 @@ struct migrad_mission {
 
     // scratch
 
-    double *survey_memory;         // for each thread
+    char *survey_memory;           // for each thread
     struct survey *surveys;        // that wait to be shared among them
     size_t survey_count, surveyed; // the latter in this step
     struct reached *reached;

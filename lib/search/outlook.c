@@ -101,7 +101,7 @@ static double gain_of(const struct turn *turn, struct prospect seen)
 }
 
 /* Returns the largest gain. */
-static double survey_patch(struct turn *turn, uint32_t patch, double *memory)
+static double survey_patch(struct turn *turn, uint32_t patch, void *memory)
 {
     const migrad_mission *mission = turn->mission;
     const migrad_belief *events = mission->events, *hazards = mission->hazards;
@@ -265,9 +265,8 @@ void migrad_outlook_aim(struct turn *turn, migrad_pose *pose)
     migrad_pose poses[MOST];
     struct sight sights[MOST] = {{.unit = 0}};
     struct prospect seen[MOST];
-    migrad_likelihood_at(turn->sensor, pose,
-                         migrad_likelihood_reach(turn->sensor, WEAK / 2, pose->position_error),
-                         sights);
+    look_round_once(turn->sensor, pose->position,
+                    migrad_likelihood_reach(turn->sensor, WEAK / 2, pose->position_error), sights);
     for (size_t i = 0; i < count;
          i++) { // the fan turns from step to step, so that no heading is left out
         poses[i] = *pose;

@@ -243,7 +243,7 @@ migrad_status migrad_floor_init(struct floor *floor, struct pool *pool,
         return MIGRAD_OK;
     const size_t count = floor->width * floor->height;
     if (options->occupancy) {
-        TAKE(pool, floor->free, count);
+        TAKE(pool, floor->free, count + 3); // it is also read in words
         TAKE(pool, floor->to_free, count);
     }
     uint8_t *scratch = TAKE(pool, floor->drivable, count) ? calloc(count, 1) : NULL;

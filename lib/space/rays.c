@@ -1,11 +1,8 @@
 /* Rays and nearest places on a floor plan. */
 #include "core/scalar.h"
-#include "space/sight.h"
+#include "space/floor.h"
 
 #include <string.h>
-
-/* A robot that is reported this many pixels into a wall still sees from the room beside it. */
-enum { WALL_TOLERANCE = 4 };
 
 bool migrad_floor_snap(const struct floor *floor, double position[3], double within)
 {
@@ -99,45 +96,4 @@ bool migrad_floor_is_clear(const struct floor *floor, const uint8_t *layer, cons
            migrad_floor_trace(floor, layer, a,
                               (double[2]){(b[0] - a[0]) / length, (b[1] - a[1]) / length},
                               length) == length;
-}
-
-void migrad_sight_trace(struct sight *sight, const struct floor *floor, const double position[3],
-                        double reach)
-{
-    double eye[3] = {position[0], position[1]}, place[2];
-    migrad_floor_snap(floor, eye, WALL_TOLERANCE * floor->resolution);
-    floor_place(floor, eye, place);
-    const double most = MIN(reach * floor->per_length, (double)(floor->width + floor->height));
-    *sight = (struct sight){{eye[0], eye[1]}, most * floor->resolution / 255};
-    for (int ray = 0; ray < RAYS; ray++) {
-        const double turn = (ray + 0.5) * 4 / RAYS, east = fabs(turn - 2) - 1,
-                     north = (turn < 2 ? 1 : -1) * (1 - fabs(east));
-        const double scale = 1 / sqrt(east * east + north * north);
-        const double direction[2] = {(floor->cos * east + floor->sin * north) * scale,
-                                     (floor->cos * north - floor->sin * east) * scale};
-        sight->depth[ray] = (uint8_t)ceil(
-            255 * (migrad_floor_trace(floor, floor->free, place, direction, most) / most));
-    }
-}
-
-void migrad_sight_mask(const struct sight *sight, const struct floor *floor,
-                       const double position[3], const double *points, size_t count,
-                       double *is_seen)
-{
-    if (!sight) {
-        double eye[3] = {position[0], position[1]};
-        migrad_floor_snap(floor, eye, WALL_TOLERANCE * floor->resolution);
-        for (size_t i = 0; i < count; i++)
-            is_seen[i] =
-                is_seen[i] != 0 && migrad_floor_is_clear(floor, floor->free, eye, points + 3 * i);
-        return;
-    }
-    const float per_unit = (float)(1 / sight->unit);
-    for (size_t i = 0; i < count; i++) {
-        const float east = (float)(points[3 * i] - sight->from[0]) * per_unit,
-                    north = (float)(points[3 * i + 1] - sight->from[1]) * per_unit;
-        const float turn = 2 - copysignf(1 + east / (fabsf(east) + fabsf(north) + 1e-20F), north);
-        const float depth = sight->depth[(int32_t)(MIN(turn, 4.0F) * (RAYS / 4.0F)) % RAYS];
-        is_seen[i] = east * east + north * north <= depth * depth;
-    }
 }

@@ -2,6 +2,7 @@
 #ifndef MIGRAD_SPACE_SIGHT_H
 #define MIGRAD_SPACE_SIGHT_H
 
+#include "core/dispatch.h"
 #include "space/space.h"
 
 enum { RAYS = 256 };
@@ -13,13 +14,18 @@ struct sight {
     uint8_t depth[RAYS];
 };
 
-void migrad_sight_trace(struct sight *sight, const struct floor *floor, const double position[3],
-                        double reach);
+typedef void sight_function(struct sight *sight, const struct floor *floor,
+                            const double position[3], double reach);
+SIMD_DECLARE(sight_function, migrad_sight_trace);
 
-/* Sets `is_seen` to 1 or 0 for each point. With no `sight`, it traces a ray to each that is not 0.
+/* Where a robot sees from. One that is reported a few pixels into a wall is in the room beside it.
  */
-void migrad_sight_mask(const struct sight *sight, const struct floor *floor,
-                       const double position[3], const double *points, size_t count,
-                       double *is_seen);
+static inline void place_eye(const struct floor *floor, const double position[3], double eye[3])
+{
+    eye[0] = position[0];
+    eye[1] = position[1];
+    eye[2] = 0;
+    migrad_floor_snap(floor, eye, 4 * floor->resolution);
+}
 
 #endif

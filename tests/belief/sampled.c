@@ -63,27 +63,31 @@ TEST_EACH(samples_agree_with_the_exact_belief_on_a_fine_grid, 12)
     migrad_space_destroy(space);
 }
 
-TEST(without_triggers_the_posterior_is_the_thinned_prior)
+/* The first area's cells are those of the intensity. In the second, they are interpolated. */
+TEST_EACH(without_triggers_the_posterior_is_the_thinned_prior, 2)
 {
-    static double marginals[CELLS], prior[CELLS];
-    for (size_t cell = 0; cell < CELLS; cell++)
-        prior[cell] = (double)(cell % SIDE);
-    migrad_space *space = make_space(16, 0);
+    enum { ACROSS = 30, COUNT = ACROSS * ACROSS };
+    const double side = _i ? 0.53 : 0.5;
+    static double marginals[COUNT], prior[COUNT];
+    for (size_t cell = 0; cell < COUNT; cell++)
+        prior[cell] = (double)(cell % ACROSS);
+    migrad_space *space = make_space(side * ACROSS, 0);
     migrad_belief *belief = make_belief(space, (migrad_belief_options){.sensors = &SENSOR,
-                                                                       .cells = {SIDE, SIDE},
+                                                                       .cells = {ACROSS, ACROSS},
                                                                        .expected = 5,
                                                                        .prior = prior,
                                                                        .samples = 2048});
     const migrad_reading reading = reading_at(9, 7, false);
     OK(migrad_belief_update(belief, &reading, 1, &error));
-    OK(migrad_belief_marginals(belief, marginals, CELLS, &error));
+    OK(migrad_belief_marginals(belief, marginals, COUNT, &error));
     double total = 0;
-    for (size_t row = 0, cell = 0; row < SIDE; row++) {
-        for (size_t column = 0; column < SIDE; column++, cell++) {
-            const double mass = 5 * prior[cell] / (SIDE * SIDE * 15.5),
-                         gap = hypot(0.25 + 0.5 * (double)column - 9, 0.25 + 0.5 * (double)row - 7);
+    for (size_t row = 0, cell = 0; row < ACROSS; row++) {
+        for (size_t column = 0; column < ACROSS; column++, cell++) {
+            const double mass = 5 * prior[cell] / (ACROSS * ACROSS * 14.5),
+                         gap = hypot(side * (0.5 + (double)column) - 9,
+                                     side * (0.5 + (double)row) - 7);
             const double left = mass * (1 - 0.95 / (1 + exp(gap - 2)));
-            NEAR(marginals[cell], -expm1(-left), 2e-3 * mass);
+            NEAR(marginals[cell], -expm1(-left), (_i ? 0.02 : 2e-3) * mass);
             total += left;
         }
     }

@@ -1,27 +1,23 @@
-#include "space/sight.h"
+#include "space/space.h"
 #include "support/rooms.h"
 
 TEST(rays_agree_with_small_steps)
 {
     migrad_space *space = make_rooms(0, 0);
     struct random random = test_random(0);
-    int differences = 0, rough_differences = 0, blocked = 0;
+    int differences = 0, blocked = 0;
     for (int i = 0; i < 2000; i++) {
         const migrad_pose from = random_pose(&random, 12, 0), to = random_pose(&random, 12, 0);
         if (is_wall(from.position[0], from.position[1]))
             continue;
         const bool is_clear =
             migrad_floor_is_clear(&space->floor, space->floor.free, from.position, to.position);
-        struct sight sight;
-        double is_seen;
-        migrad_sight_trace(&sight, &space->floor, from.position, 17);
-        migrad_sight_mask(&sight, &space->floor, from.position, to.position, 1, &is_seen);
         TRUE(!is_clear || !touches_wall(from.position, to.position, 0));
         differences += is_clear == touches_wall(from.position, to.position, 0);
-        rough_differences += is_clear != (is_seen == 1);
+
         blocked += !is_clear;
     }
-    TRUE(blocked > 500 && differences <= 3 && rough_differences <= 30);
+    TRUE(blocked > 500 && differences <= 3);
     migrad_space_destroy(space);
 }
 

@@ -1,0 +1,165 @@
+/* Vectors of single-precision numbers, for work whose sampling noise is far above their rounding.
+ */
+#ifndef MIGRAD_CORE_FLOATS_H
+#define MIGRAD_CORE_FLOATS_H
+
+#include "core/simd.h"
+
+#include <sleef.h>
+
+enum { WIDTH = 2 * LANES };
+
+/* They may stand anywhere in an array of their elements. A comparison gives `ints` of −1 or 0. */
+typedef float floats __attribute__((vector_size(sizeof(vec)), aligned(4), may_alias));
+typedef int32_t ints __attribute__((vector_size(sizeof(vec)), aligned(4), may_alias));
+
+#define FLOATS(array) (*(floats *)(array))
+#define INTS(array) (*(ints *)(array))
+
+INLINE floats floats_all(float value)
+{
+    return value - (floats){0};
+}
+
+INLINE ints ints_all(int32_t value)
+{
+    return value - (ints){0};
+}
+
+INLINE floats to_floats(ints value)
+{
+    return __builtin_convertvector(value, floats);
+}
+
+/* Rounds towards zero. */
+INLINE ints to_ints(floats value)
+{
+    return __builtin_convertvector(value, ints);
+}
+
+INLINE ints ints_select(ints mask, ints yes, ints no)
+{
+    return (mask & yes) | (~mask & no);
+}
+
+INLINE floats floats_select(ints mask, floats yes, floats no)
+{
+    return (floats)ints_select(mask, (ints)yes, (ints)no);
+}
+
+/* Zero where the mask is. */
+INLINE floats floats_where(ints mask, floats value)
+{
+    return (floats)(mask & (ints)value);
+}
+
+INLINE floats floats_min(floats a, floats b)
+{
+    return SIMD_CALL_FLOATS(min)(a, b);
+}
+
+INLINE floats floats_max(floats a, floats b)
+{
+    return SIMD_CALL_FLOATS(max)(a, b);
+}
+
+INLINE floats floats_clamp(floats value, float low, float high)
+{
+    return floats_min(floats_max(value, floats_all(low)), floats_all(high));
+}
+
+INLINE floats floats_abs(floats value)
+{
+    return floats_where(ints_all(INT32_MAX), value);
+}
+
+INLINE floats floats_sqrt(floats value)
+{
+    return SIMD_CALL_FLOATS(sqrt)(value);
+}
+
+/* Stays between 1e-18 and 1e18, so that no product is subnormal, which is slow. */
+INLINE floats floats_exp(floats value)
+{
+    return SIMD_SLEEF_FLOATS(exp2, u35)(floats_clamp(value * 1.442695041F, -60, 60));
+}
+
+INLINE floats floats_log(floats value)
+{
+    return SIMD_SLEEF_FLOATS(log, u35)(value);
+}
+
+/* log(1 − chance), with what the subtraction rounds away put back. */
+INLINE floats floats_log_complement(floats chance)
+{
+    const floats rest = 1 - chance;
+    return floats_log(rest) + ((1 - rest) - chance);
+}
+
+/* Random words as numbers in (0, 1). Their lowest 9 bits are not used. */
+INLINE floats floats_uniform(ints words)
+{
+    return (to_floats(words >> 9 & 0x7FFFFF) + 0.5F) * 0x1p-23F;
+}
+
+INLINE float floats_sum(floats value)
+{
+#if defined(SIMD_avx512)
+    return _mm512_reduce_add_ps(value);
+#else
+    float sum = 0;
+    for (int lane = 0; lane < WIDTH; lane++)
+        sum += value[lane];
+    return sum;
+#endif
+}
+
+/* Bit i is set where lane i of the mask is. */
+INLINE unsigned mask_bits(ints mask)
+{
+#if defined(SIMD_avx512)
+    return _mm512_movepi32_mask((__m512i)mask);
+#elif defined(__x86_64__)
+    return (unsigned)SIMD_CALL_FLOATS(movemask)((floats)mask);
+#else
+    return (unsigned)vaddvq_s32(mask & (ints){1, 2, 4, 8});
+#endif
+}
+
+/* The 4-byte words of `table` at each index. */
+INLINE ints gather(const void *table, ints index)
+{
+#if defined(SIMD_avx512)
+    return (ints)_mm512_i32gather_epi32((__m512i)index, table, 4);
+#elif defined(SIMD_avx2)
+    return (ints)_mm256_i32gather_epi32(table, (__m256i)index, 4);
+#else
+    int32_t words[WIDTH];
+    for (int lane = 0; lane < WIDTH; lane++)
+        memcpy(&words[lane], (const int32_t *)table + index[lane], sizeof *words);
+    return INTS(words);
+#endif
+}
+
+/* `table` is a whole number of words. */
+INLINE ints gather_bytes(const uint8_t *table, ints index)
+{
+    return gather(table, index >> 2) >> ((index & 3) << 3) & 255;
+}
+
+/* Likewise from 256 bytes, which the widest registers hold. */
+INLINE ints look_up_byte(const uint8_t table[256], ints index)
+{
+#if defined(SIMD_avx512)
+    __m512i parts[4];
+    memcpy(parts, table, sizeof parts);
+    const __m512i word = (__m512i)(index >> 2);
+    const ints low = (ints)_mm512_permutex2var_epi32(parts[0], word, parts[1]),
+               high = (ints)_mm512_permutex2var_epi32(parts[2], word, parts[3]);
+    return ints_select(index < 128, low, high) >> ((index & 3) << 3) & 255;
+#else
+    return gather_bytes(table, index);
+#endif
+}
+
+#endif

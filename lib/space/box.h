@@ -1,0 +1,33 @@
+#ifndef MIGRAD_SPACE_BOX_H
+#define MIGRAD_SPACE_BOX_H
+
+#include "core/scalar.h"
+
+struct box {
+    double low[3], high[3];
+};
+
+static inline struct box box_widened(struct box box, double margin)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        box.low[axis] -= margin;
+        box.high[axis] += margin;
+    }
+    return box;
+}
+
+static inline struct box box_around(const double centre[3], double half)
+{
+    return box_widened(
+        (struct box){{centre[0], centre[1], centre[2]}, {centre[0], centre[1], centre[2]}}, half);
+}
+
+static inline double box_distance_squared(const struct box *box, const double at[3])
+{
+    double sum = 0;
+    for (int axis = 0; axis < 3; axis++)
+        sum += square(at[axis] - clamp(at[axis], box->low[axis], box->high[axis]));
+    return sum;
+}
+
+#endif
