@@ -33,7 +33,7 @@ include mk/deps.mk
 ISAS := baseline $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),avx2 avx512)
 ISA_FLAGS_avx2 := -mavx2 -mfma
 ISA_FLAGS_avx512 := -mavx512f -mavx512dq -mfma -mprefer-vector-width=512
-LIB_FLAGS := -Ilib -fPIC -fvisibility=hidden -fno-math-errno -fno-trapping-math -ffp-contract=fast \
+LIB_FLAGS := -Ilib -fPIC -fvisibility=hidden -fno-plt -fno-math-errno -fno-trapping-math -ffp-contract=fast \
 	-fopenmp-simd $(OPENMP) $(if $(findstring clang,$(CC)),-Wno-pass-failed)
 
 LIB_LIBS := -lsleef $(OPENMP) -lm

@@ -57,13 +57,15 @@ static void classify_row(struct raster row, size_t y, void *context)
         map->options->width = (uint32_t)row.width;
         map->options->height = (uint32_t)row.height;
     }
-    for (size_t x = 0; x < row.width; x++) {
-        const int8_t value = map->occupancy[y * row.width + x] =
-            classify(row.values[x], &map->rule);
+    for (size_t x = 0, alike; x < row.width; x += alike) {
+        for (alike = 1; x + alike < row.width && row.values[x + alike] == row.values[x];)
+            alike++;
+        const int8_t value = classify(row.values[x], &map->rule);
+        memset(map->occupancy + y * row.width + x, value, alike);
         const bool is_free = value >= FREE && value <= FREE_UP_TO, is_occupied = value > 65;
-        map->counts.free += is_free;
-        map->counts.occupied += is_occupied;
-        map->counts.unknown += !is_free && !is_occupied;
+        map->counts.free += is_free * alike;
+        map->counts.occupied += is_occupied * alike;
+        map->counts.unknown += (!is_free && !is_occupied) * alike;
     }
 }
 

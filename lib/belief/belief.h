@@ -26,11 +26,15 @@ struct prospect {
 
 enum { MAX_SURVEYED = 64 };
 
-/* Fastest for poses that are close together. `sights`, unless NULL, keep what each pose sees from
- * call to call. `memory` has survey_size() bytes. Threads may call it at once. */
+/* The share of its peak to which a survey follows a model. A small risk matters, where a small
+ * chance of detecting does not. */
+static const double SENSOR_SURVEYED = 0.01, FAILURE_SURVEYED = 1e-5;
+
+/* Fastest for poses that are close together. `sights` are what each sees, or NULL if that is not
+ * known yet. `memory` has survey_size() bytes. Threads may call it at once. */
 typedef migrad_status survey_function(const migrad_belief *belief, const struct likelihood *model,
-                                      const migrad_pose *poses, struct sight *sights, size_t count,
-                                      void *memory, struct prospect *prospects,
+                                      const migrad_pose *poses, const struct sight *sights,
+                                      size_t count, void *memory, struct prospect *prospects,
                                       migrad_error *error);
 
 struct filter {

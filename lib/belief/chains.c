@@ -14,6 +14,19 @@ struct region migrad_chains_region(const struct chains *chains, const struct box
     return region;
 }
 
+void migrad_chains_prefetch(const struct chains *chains, size_t first, size_t end,
+                            const struct region *region)
+{
+    EACH_CELL(tile, &chains->tiles, region->tiles) {
+        for (const struct bundle *bundle = chains->bundles + first / PACK;
+             bundle < chains->bundles + end / PACK; bundle++) {
+            const struct layer *layer = &bundle->layers.at[MAX(bundle->heads[tile], 1) - 1];
+            for (int axis = 0; axis < 3; axis++)
+                __builtin_prefetch(layer->points.at[axis]);
+        }
+    }
+}
+
 void migrad_chains_visit(const struct chains *chains, size_t end, const struct box *box,
                          void (*take)(void *context, const struct point *point), void *context)
 {
@@ -71,11 +84,20 @@ static struct layer *append_layer(struct bundle *bundle, uint32_t *link)
     return layer;
 }
 
+/* A point counts with the chance that is its support; its own position serves as the die. */
+static void roll(struct layer *layer, size_t lane)
+{
+    const int32_t die = (layer->points.at[0][lane] >> 2 ^ layer->points.at[1][lane]) & 0xFFF;
+    const unsigned counts = layer->support[lane] > 0.1F + (float)die * (0.8F / 0x1000);
+    layer->supported = (uint16_t)((layer->supported & ~(1U << lane)) | counts << lane);
+}
+
 static void put(struct layer *layer, size_t lane, const int32_t at[3], float support)
 {
     for (int axis = 0; axis < 3; axis++)
         layer->points.at[axis][lane] = at[axis];
     layer->support[lane] = support;
+    roll(layer, lane);
 }
 
 void migrad_chains_add(const struct chains *chains, size_t chain, const int32_t at[3],
@@ -137,7 +159,7 @@ static size_t check_layer(const struct chains *chains, struct layer *layer)
     return tile;
 }
 
-enum { STORED_LAYER = offsetof(struct layer, mark) };
+enum { STORED_LAYER = offsetof(struct layer, mark) - offsetof(struct layer, points) };
 
 static void read_bundle(const struct chains *chains, struct bundle *bundle, size_t layers,
                         struct archive *archive)
@@ -150,7 +172,8 @@ static void read_bundle(const struct chains *chains, struct bundle *bundle, size
     uint32_t *link = NULL;
     for (size_t last = SIZE_MAX; layers--;) {
         struct layer layer = {0};
-        migrad_archive_bytes(archive, &layer, STORED_LAYER);
+        migrad_archive_bytes(archive, (char *)&layer + offsetof(struct layer, points),
+                             STORED_LAYER);
         const size_t tile = check_layer(chains, &layer);
         if (!migrad_archive_require(archive,
                                     tile != SIZE_MAX && (tile == last || !bundle->heads[tile])))
@@ -159,8 +182,10 @@ static void read_bundle(const struct chains *chains, struct bundle *bundle, size
         *added = layer;
         link = &added->next;
         last = tile;
-        for (size_t lane = 0; lane < PACK; lane++)
+        for (size_t lane = 0; lane < PACK; lane++) {
             bundle->counts[lane] += layer.points.at[0][lane] != VACANT;
+            roll(added, lane);
+        }
     }
 }
 
@@ -178,7 +203,8 @@ void migrad_chains_archive(struct chains *chains, struct archive *archive)
             continue;
         }
         EACH_LAYER(layer, chains, bundle, region)
-            migrad_archive_bytes(archive, layer, STORED_LAYER);
+            migrad_archive_bytes(archive, (char *)layer + offsetof(struct layer, points),
+                                 STORED_LAYER);
     }
 }
 

@@ -11,10 +11,12 @@
 
 /* Links to layers are counted from 1. */
 struct layer {
+    uint32_t next, next_spare;
+    uint16_t count;
+    uint16_t supported; // a bit for each point that a survey counts
     struct pack points;
     float support[PACK]; // 1 − 1 / (how much likelier a point makes the triggers)
     uint8_t mark[PACK];  // for the search for detections
-    uint32_t count, next, next_spare;
 };
 
 struct bundle {
@@ -49,6 +51,10 @@ static inline struct layer *layer_at(const struct bundle *bundle, uint32_t link)
     EACH_CELL(tile, &(chains)->tiles, (region).tiles) \
         for (struct layer * (item) = layer_at(bundle, (bundle)->heads[tile]); (item); \
              (item) = layer_at(bundle, (item)->next))
+
+/* Asks for the start of each list in a region, for chains [first, end), ahead of a visit. */
+void migrad_chains_prefetch(const struct chains *chains, size_t first, size_t end,
+                            const struct region *region);
 
 struct point {
     struct layer *layer;

@@ -277,7 +277,7 @@ static size_t survey_size(const migrad_belief *belief)
 }
 
 static migrad_status survey(const migrad_belief *belief, const struct likelihood *model,
-                            const migrad_pose *poses, struct sight *sights, size_t count,
+                            const migrad_pose *poses, const struct sight *sights, size_t count,
                             void *memory, struct prospect *prospects, migrad_error *error)
 {
     (void)sights;

@@ -32,8 +32,11 @@ static void enlist(struct sampled *sampled, size_t index)
     sampled->factor_heads[factor->tile] = (uint32_t)index + 1;
     sampled->reach = MAX(sampled->reach, factor->reach);
     const struct likelihood *model = &sampled->belief->models[factor->trial.model];
+    migrad_pose eye = factor->trial.pose;
+    memcpy(eye.position, factor->eye, sizeof factor->eye);
     if (model->is_blocked)
-        model->trace(&sampled->sights.at[index], &model->space->floor, factor->eye, factor->reach);
+        trace_sight(model, &eye, MAX(cutoff_of(sampled, model), LEAST_CUTOFF),
+                    &sampled->sights.at[index]);
 }
 
 size_t migrad_factors_add(struct sampled *sampled, const struct trial *trial)
@@ -68,7 +71,8 @@ size_t migrad_factors_add(struct sampled *sampled, const struct trial *trial)
     return (size_t)(nearest - sampled->factors.at);
 }
 
-size_t migrad_factors_near(const struct sampled *sampled, const struct box *box, uint32_t *found)
+size_t migrad_factors_near(const struct sampled *sampled, const struct box *box, size_t most,
+                           uint32_t *found)
 {
     const struct window window =
         grid_window(&sampled->chains.tiles, box->low, box->high, sampled->reach);
@@ -81,6 +85,8 @@ size_t migrad_factors_near(const struct sampled *sampled, const struct box *box,
                 found[count] = next - 1;
             count +=
                 box_distance_squared(box, factor->trial.pose.position) <= square(factor->reach);
+            if (count == most)
+                return count;
         }
     }
     return count;

@@ -3,7 +3,7 @@
 #include "core/floats.h"
 #include "likelihood/view.h"
 
-enum { AT_ONCE = 32, STRIP = 64 };
+enum { AT_ONCE = 32, STRIP = 64, AHEAD = 6 };
 
 /* Stands in for the log of 0, which could be neither interpolated nor outweighed. */
 static const float RULED_OUT = -40;
@@ -33,6 +33,8 @@ static void fold_row(const struct intensity *intensity, struct batch *batch, siz
     int32_t *const *places = intensity->places, *const *centres = intensity->centres;
     for (size_t x = first, cell = x + y * intensity->stride; x <= last; x += PACK, cell += PACK) {
         struct pack *pack = &batch->packs[batch->count];
+        for (int axis = 0; places[0] && y + AHEAD < intensity->grid.cells[1] && axis < 2; axis++)
+            __builtin_prefetch(places[axis] + cell + AHEAD * intensity->stride + PACK / 2);
         for (size_t i = 0; i < PACK; i += WIDTH) {
             INTS(pack->at[0] + i) = INTS((places[0] ? places[0] + cell : centres[0] + x) + i);
             INTS(pack->at[1] + i) =
@@ -48,7 +50,8 @@ static void fold_row(const struct intensity *intensity, struct batch *batch, siz
 }
 
 static void fold(const struct intensity *intensity, const struct likelihood *model,
-                 const struct trial *trial, double reach, size_t band, size_t bands)
+                 const struct trial *trial, const struct sight *sight, double reach, size_t band,
+                 size_t bands)
 {
     const struct grid *grid = &intensity->grid;
     const double *at = trial->pose.position;
@@ -61,10 +64,9 @@ static void fold(const struct intensity *intensity, const struct likelihood *mod
     // a cell on a sharp edge is only partly cleared
     migrad_pose pose = trial->pose;
     pose.position_error = hypot(pose.position_error, intensity->is_sharp * grid->side[0] / 3);
-    struct sight sight = {.unit = 0};
-    look_round_once(model, at, reach, &sight);
+
     struct batch batch;
-    batch.view = migrad_view(model, &pose, &sight);
+    migrad_view_init(&batch.view, model, &pose, sight);
     batch.exposure = (float)MIN(trial->exposure, 1e20);
     batch.count = 0;
     for (size_t z = window.low[2]; z <= window.high[2]; z++) {
@@ -87,9 +89,8 @@ INLINE floats between(const float *logs, ints corner, const int32_t step[3], con
                       int axes)
 {
     floats values[8];
-    for (int i = 0; i < 1 << axes; i++)
-        values[i] = (floats)gather(
-            logs + (i & 1) * step[0] + (i >> 1 & 1) * step[1] + (i >> 2) * step[2], corner);
+    for (int i = 0; i < 1 << axes; i += 2)
+        gather_pairs(logs, corner + (i >> 1 & 1) * step[1] + (i >> 2) * step[2], values + i);
     for (int axis = axes; axis--;) {
         for (int i = 0; i < 1 << axis; i++)
             values[i] += share[axis] * (values[i + (1 << axis)] - values[i]);
@@ -118,7 +119,7 @@ static void read_logs(const struct intensity *intensity, const struct pack *pack
             const ints whole = to_ints(along),
                        low = ints_select(whole > last, ints_all(last), whole);
             corner += low * strides[axis];
-            share[axis] = along - to_floats(low);
+            share[axis] = (along - to_floats(low)) * (step[axis] ? 1.0F : 0);
         }
         FLOATS(logs + i) = intensity->is_sharp ? between(intensity->logs, corner, step, share, 0)
                            : step[2]           ? between(intensity->logs, corner, step, share, 3)

@@ -42,9 +42,9 @@ INLINE floats prior_mass_at(const struct stay *stay, const struct pack *packs, s
     double corner[2];
     floor_place(floor, space->min, corner);
     const floats east = to_floats(INTS(PACKED(packs, first, 0))) *
-                        (float)(lattice_unit(space, 0) * floor->per_length),
+                        (float)(space->unit[0] * floor->per_length),
                  north = to_floats(INTS(PACKED(packs, first, 1))) *
-                         (float)(lattice_unit(space, 1) * floor->per_length);
+                         (float)(space->unit[1] * floor->per_length);
     const floats column = (float)corner[0] + (float)floor->cos * east + (float)floor->sin * north,
                  row = (float)corner[1] + (float)floor->cos * north - (float)floor->sin * east;
     const ints is_inside =
@@ -173,7 +173,7 @@ static void prepare(struct stay *stay, struct mover *mover, const struct box *bo
 {
     const struct sampled *sampled = stay->gang.sampled;
     const struct prior *prior = &sampled->belief->prior;
-    mover->nearby.count = migrad_factors_near(sampled, box, mover->nearby.at);
+    mover->nearby.count = migrad_factors_near(sampled, box, SIZE_MAX, mover->nearby.at);
     double triggers = 1;
     for (size_t near = 0; near < mover->nearby.count; near++) {
         const size_t index = mover->nearby.at[near];
@@ -185,11 +185,12 @@ static void prepare(struct stay *stay, struct mover *mover, const struct box *bo
     stay->mover = mover;
     stay->mass = prior->scale;
     stay->gang.window = migrad_chains_region(&sampled->chains, box);
+    migrad_chains_prefetch(&sampled->chains, stay->gang.first, stay->gang.first + stay->gang.size,
+                           &stay->gang.window);
     for (int axis = 0; axis < sampled->dimensions; axis++) {
         stay->mass *= (box->high[axis] - box->low[axis]) * prior->grid.per_side[axis];
-        stay->width[axis] = (float)MIN(2.5 * sampled->range / sqrt(triggers) /
-                                           lattice_unit(sampled->belief->space, axis),
-                                       1e20);
+        stay->width[axis] = (float)MIN(
+            2.5 * sampled->range / sqrt(triggers) / sampled->belief->space->unit[axis], 1e20);
     }
 }
 

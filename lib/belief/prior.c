@@ -42,6 +42,9 @@ static double free_share(const struct prior *prior, const migrad_belief_options 
                          1, 1000);
     double centre[3], free = 0;
     grid_centre(grid, cell, centre);
+    const size_t middle = floor_pixel(prior->floor, centre);
+    if (!options->centres && middle != SIZE_MAX && prior->floor->free[middle] > 0.71 * across + 1)
+        return 1;
     for (int row = 0; row < across; row++) {
         for (int column = 0; column < across; column++) {
             const double at[3] = {centre[0] + ((column + 0.5) / across - 0.5) * grid->side[0],

@@ -95,6 +95,8 @@ static migrad_status lay_out(struct sampled *sampled, migrad_error *error)
         sampled->is_global |= model->model.floor > 0;
         sampled->intensity.is_sharp |= model->model.shape == MIGRAD_DISK;
     }
+    // in a volume, this takes under a third of the cells and moves an edge by about 1% of the range
+    spacing *= belief->prior.grid.dimensions == 3 ? 1.5 : 1;
     sampled->range = shortest_range(belief);
     sampled->dimensions = belief->prior.grid.dimensions;
     memcpy(sampled->area.low, space->min, sizeof space->min);
@@ -269,7 +271,7 @@ static size_t survey_size(const migrad_belief *belief)
 }
 
 static migrad_status survey(const migrad_belief *belief, const struct likelihood *model,
-                            const migrad_pose *poses, struct sight *sights, size_t count,
+                            const migrad_pose *poses, const struct sight *sights, size_t count,
                             void *memory, struct prospect *prospects, migrad_error *error)
 {
     return SIMD_PICK(belief->options.isa, migrad_sampled_survey)(belief, model, poses, sights,

@@ -77,6 +77,7 @@ struct sampled {
     struct mover *movers;
     struct visit visits[MAX_ROUND];
     size_t visit_count;
+    struct sight visit_sights[MAX_ROUND]; // of the trials that did not trigger
 };
 
 extern const struct filter migrad_sampled_filter;
@@ -84,10 +85,12 @@ extern const struct filter migrad_sampled_filter;
 /* Fills in the grid and the prior, where the options have none. */
 migrad_status migrad_sampled_defaults(migrad_belief *belief, migrad_error *error);
 
+static const double LEAST_CUTOFF = 1e-6;
+
 /* The share of its peak below which a factor ignores a point: little beside the leak. */
 static inline double cutoff_of(const struct sampled *sampled, const struct likelihood *model)
 {
-    return sampled->is_global ? 0 : clamp(model->model.leak / 10, 1e-6, FAINT);
+    return sampled->is_global ? 0 : clamp(model->model.leak / 10, LEAST_CUTOFF, FAINT);
 }
 
 static inline double sampled_reach(const struct sampled *sampled, const struct likelihood *model,
@@ -108,7 +111,8 @@ static inline struct view trial_view(const struct sampled *sampled, const struct
                                      const struct sight *sight)
 {
     const struct likelihood *model = &sampled->belief->models[trial->model];
-    struct view view = migrad_view(model, &trial->pose, sight);
+    struct view view;
+    migrad_view_init(&view, model, &trial->pose, sight);
     view.cutoff = (float)(cutoff_of(sampled, model) * (1 - model->model.miss));
     view.exposure = (float)clamp(trial->exposure, 1e-20, 1e20);
     return view;
@@ -139,8 +143,9 @@ void migrad_sampled_finish(migrad_belief *belief, bool commit);
 
 /* factors.c. Returns the factor that the trial joined or became; there must be room. */
 size_t migrad_factors_add(struct sampled *sampled, const struct trial *trial);
-/* Counts those that can feel a point in the box, and lists them unless `found` is NULL. */
-size_t migrad_factors_near(const struct sampled *sampled, const struct box *box, uint32_t *found);
+/* Counts up to `most` that can feel a point in the box, and lists them unless `found` is NULL. */
+size_t migrad_factors_near(const struct sampled *sampled, const struct box *box, size_t most,
+                           uint32_t *found);
 void migrad_factors_archive(struct sampled *sampled, struct archive *archive);
 
 /* thin.simd.c and moves.simd.c run this round's visits, in that order, on chains [first, end). */

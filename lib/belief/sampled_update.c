@@ -101,17 +101,28 @@ static void plan_visit(struct sampled *sampled, struct visit *visit, struct rand
     EACH_CELL(tile, &sampled->chains.tiles, touched)
         sampled->changed[tile] = sampled->belief->readings + sampled->belief->pending;
     visit->thins = !trial->triggered && !sampled->is_global &&
-                   !migrad_factors_near(sampled, &visit->felt, NULL);
+                   !migrad_factors_near(sampled, &visit->felt, 1, NULL);
 
     const double most = trial->triggered || sampled->is_global ? 4 * MAX_PAIRS : MAX_PAIRS,
                  draw = random_uniform(random);
     for (size_t i = 0; !visit->thins && i < WINDOWS; i++) {
         visit->windows[i] = window_round(sampled, trial, i ? MAX(reach, 2 * narrow) : narrow);
         const double cost =
-            4 * (PHASE_COST + (double)migrad_factors_near(sampled, &visit->windows[i], NULL));
+            4 *
+            (PHASE_COST + (double)migrad_factors_near(sampled, &visit->windows[i], SIZE_MAX, NULL));
         const double pairs = SHARES[i] * fmin(effort_for(sampled, trial) / cost, most);
         visit->phases[i] = 2 * (size_t)(pairs + (i ? 1 - draw : draw));
     }
+}
+
+static void trace_task(void *context, size_t visit, size_t worker)
+{
+    (void)worker;
+    struct sampled *sampled = context;
+    const struct trial *trial = sampled->visits[visit].trial;
+    if (!trial->triggered)
+        trace_sight(&sampled->belief->models[trial->model], &trial->pose, FAINT,
+                    &sampled->visit_sights[visit]);
 }
 
 static void fold_task(void *context, size_t band, size_t worker)
@@ -124,6 +135,7 @@ static void fold_task(void *context, size_t band, size_t worker)
         if (!visit->trial->triggered)
             SIMD_PICK(sampled->belief->options.isa, migrad_intensity_kernels)
                 ->fold(&sampled->intensity, model, visit->trial,
+                       &sampled->visit_sights[visit - sampled->visits],
                        sampled_reach(sampled, model, FAINT, visit->trial->pose.position_error),
                        band, sampled->belief->options.threads);
     }
@@ -151,6 +163,8 @@ static void run_round(struct sampled *sampled)
     struct random random = random_stream(options->seed, RANDOM_VISITS, 0, sampled->rounds);
     for (size_t i = 0; i < sampled->visit_count; i++)
         plan_visit(sampled, &sampled->visits[i], &random);
+    if (sampled->belief->space->floor.free)
+        migrad_parallel(options->threads, sampled->visit_count, trace_task, sampled);
     migrad_parallel(options->threads, options->threads, fold_task, sampled);
     migrad_parallel(options->threads, divide_up(sampled->chains.count, gang_size(sampled)),
                     move_task, sampled);

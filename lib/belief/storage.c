@@ -7,18 +7,6 @@ _Static_assert(sizeof(struct trial) == 80 && sizeof(struct run) == 24 &&
                    sizeof(migrad_detection) == 48,
                "the checkpoint format has changed");
 
-static uint64_t space_fingerprint(const migrad_space *space)
-{
-    const struct floor *floor = &space->floor;
-    const double numbers[] = {space->min[0],       space->min[1], space->min[2],
-                              space->max[0],       space->max[1], space->max[2],
-                              space->robot_radius, floor->cos,    floor->sin};
-    uint64_t sum = migrad_checksum_numbers(0, numbers, sizeof numbers / sizeof *numbers);
-    const size_t pixels = floor->width * floor->height;
-    sum = migrad_checksum(sum, floor->free, floor->free ? pixels : 0);
-    return migrad_checksum(sum, floor->drivable, floor->drivable ? pixels : 0);
-}
-
 uint64_t migrad_belief_fingerprint(const migrad_belief *belief)
 {
     const migrad_belief_options *options = &belief->options;
@@ -33,7 +21,7 @@ uint64_t migrad_belief_fingerprint(const migrad_belief *belief)
                               (double)options->samples,
                               !options->trust_model,
                               (double)options->refined_maps};
-    uint64_t sum = migrad_checksum_numbers(space_fingerprint(belief->space), numbers,
+    uint64_t sum = migrad_checksum_numbers(belief->space->fingerprint, numbers,
                                            sizeof numbers / sizeof *numbers);
     for (size_t i = 0; i < belief->model_count; i++) {
         const migrad_model *model = &belief->models[i].model;
@@ -88,41 +76,40 @@ migrad_status migrad_belief_save(const migrad_belief *belief, migrad_checkpoint 
     return migrad_checkpoint_write(&subject, checkpoint, error);
 }
 
-/* A new belief like this one, in the checkpoint's state. */
-static migrad_status revive(const migrad_belief *belief, const migrad_checkpoint *checkpoint,
-                            migrad_belief **revived, migrad_error *error)
-{
-    migrad_belief *fresh;
-    TRY(migrad_belief_create(belief->space, &belief->options, &fresh, error));
-    const struct subject subject = subject_of(fresh);
-    const migrad_status status = migrad_checkpoint_read(&subject, checkpoint, error);
-    if (status == MIGRAD_OK)
-        *revived = fresh;
-    else
-        migrad_belief_destroy(fresh);
-    return status;
-}
-
 migrad_status migrad_belief_restore(migrad_belief *belief, const migrad_checkpoint *checkpoint,
                                     migrad_error *error)
 {
     if (!belief || !checkpoint)
         return REFUSE(error, "need a belief and a checkpoint");
-    migrad_belief *revived;
-    TRY(revive(belief, checkpoint, &revived, error));
-    migrad_belief_exchange(belief, revived);
-    migrad_belief_destroy(revived);
-    return MIGRAD_OK;
+    migrad_belief *fresh;
+    TRY(migrad_belief_create(belief->space, &belief->options, &fresh, error));
+    const struct subject subject = subject_of(fresh);
+    const migrad_status status = migrad_checkpoint_read(&subject, checkpoint, error);
+    if (status == MIGRAD_OK)
+        migrad_belief_exchange(belief, fresh);
+    migrad_belief_destroy(fresh);
+    return status;
 }
 
 migrad_status migrad_belief_copy(const migrad_belief *belief, migrad_belief **copy,
                                  migrad_error *error)
 {
-    if (!copy)
-        return REFUSE(error, "need a place for the copy");
-    migrad_checkpoint checkpoint = {0};
-    TRY(migrad_belief_save(belief, &checkpoint, error));
-    const migrad_status status = revive(belief, &checkpoint, copy, error);
-    free(checkpoint.bytes);
-    return status;
+    if (!belief || !copy)
+        return REFUSE(error, "need a belief and a place for the copy");
+    migrad_belief *fresh;
+    TRY(migrad_belief_create(belief->space, &belief->options, &fresh, error));
+    struct archive out = {0};
+    migrad_belief_archive((migrad_belief *)belief, &out);
+    struct archive in = {true, .next = out.written.at, .status = out.status};
+    if (in.status == MIGRAD_OK) {
+        in.end = in.next + out.written.count;
+        migrad_belief_archive(fresh, &in);
+    }
+    free(out.written.at);
+    if (in.status != MIGRAD_OK) {
+        migrad_belief_destroy(fresh);
+        return NO_MEMORY(error, "the copy");
+    }
+    *copy = fresh;
+    return MIGRAD_OK;
 }

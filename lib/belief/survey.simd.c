@@ -112,30 +112,18 @@ struct cloud {
     float *vagueness, *chance;
 };
 
-/* A point counts with the chance that is its support; its own position serves as the die. */
-static unsigned supported_lanes(const struct layer *layer)
-{
-    unsigned lanes = 0;
-    for (size_t i = 0; i < PACK; i += WIDTH) {
-        const ints die =
-            (INTS(layer->points.at[0] + i) >> 2 ^ INTS(layer->points.at[1] + i)) & 0xFFF;
-        lanes |= mask_bits(FLOATS(layer->support + i) > 0.1F + to_floats(die) * (0.8F / 0x1000))
-                 << i;
-    }
-    return lanes;
-}
-
 static void gather_cloud(const struct sampled *sampled, const struct box *box, struct cloud *cloud)
 {
     const struct chains *chains = &sampled->chains;
     const struct region region = migrad_chains_region(chains, box);
     const size_t room = cloud_rows(sampled), packs = chains->count / PACK;
+    migrad_chains_prefetch(chains, 0, chains->count, &region);
     for (size_t first = 0; first < chains->count; first += PACK) {
         const struct bundle *bundle = &chains->bundles[first / PACK];
         uint32_t filled[PACK] = {0};
         EACH_LAYER(layer, chains, bundle, region) {
-            for (unsigned lanes = lanes_in_region(&layer->points, &region) &
-                                  (sampled->is_global ? ~0U : supported_lanes(layer));
+            const unsigned counted = sampled->is_global ? ~0U : layer->supported;
+            for (unsigned lanes = counted ? counted & lanes_in_region(&layer->points, &region) : 0;
                  lanes; lanes &= lanes - 1) {
                 const size_t lane = (size_t)__builtin_ctz(lanes), row = filled[lane]++;
                 if (row == cloud->rows && row < room)
@@ -156,8 +144,7 @@ static void find_vagueness(const struct sampled *sampled, const struct cloud *cl
     const size_t count = cloud->rows * cloud->chains;
     float unit[3];
     for (int axis = 0; axis < 3; axis++)
-        unit[axis] =
-            (float)(lattice_unit(sampled->belief->space, axis) / (AGREEMENT * sampled->range));
+        unit[axis] = (float)(sampled->belief->space->unit[axis] / (AGREEMENT * sampled->range));
     for (size_t i = 0; i < count; i += WIDTH)
         FLOATS(cloud->vagueness + i) = floats_all(1);
     for (size_t row = 0; row < cloud->rows; row++) {
@@ -208,7 +195,7 @@ static migrad_status sum_points(const struct survey *survey, double reach, void 
     const size_t chains = sampled->chains.count, room = cloud_rows(sampled) * chains;
     float *numbers = memory;
     struct cloud cloud = {0, chains, (struct pack *)(numbers + 2 * room), numbers, numbers + room};
-    if (sampled->is_global || migrad_factors_near(sampled, &box, NULL))
+    if (sampled->is_global || migrad_factors_near(sampled, &box, 1, NULL))
         gather_cloud(sampled, &box, &cloud);
     find_vagueness(sampled, &cloud,
                    model == sampled->belief->failure ? 0 : MIN(chains, MOST_JUDGES));
@@ -239,14 +226,13 @@ static struct box bound(const migrad_pose *poses, size_t count)
 
 migrad_status SIMD_NAME(migrad_sampled_survey)(const migrad_belief *belief,
                                                const struct likelihood *model,
-                                               const migrad_pose *poses, struct sight *sights,
+                                               const migrad_pose *poses, const struct sight *sights,
                                                size_t count, void *memory,
                                                struct prospect *prospects, migrad_error *error)
 {
     const struct sampled *sampled = belief->state;
-    // a small risk matters, where a small chance of detecting does not
-    const double reach = sampled_reach(
-        sampled, model, model == belief->failure ? FAINT / 100 : WEAK / 2, poses->position_error);
+    const double share = model == belief->failure ? FAILURE_SURVEYED : SENSOR_SURVEYED,
+                 reach = sampled_reach(sampled, model, share, poses->position_error);
     struct survey survey;
     survey.near = bound(poses, count);
     if (distance(survey.near.low, survey.near.high) > 6 * reach) { // they would share too little
@@ -259,10 +245,9 @@ migrad_status SIMD_NAME(migrad_sampled_survey)(const migrad_belief *belief,
     }
     struct sight own[MAX_SURVEYED];
     for (size_t i = 0; i < count; i++) {
-        struct sight *sight = sights ? &sights[i] : &own[i];
-        own[i].unit = 0;
-        look_round_once(model, poses[i].position, reach, sight);
-        survey.views[i] = migrad_view(model, &poses[i], sight);
+        if (!sights)
+            trace_sight(model, &poses[i], share, &own[i]);
+        migrad_view_init(&survey.views[i], model, &poses[i], sights ? &sights[i] : &own[i]);
         prospects[i] = (struct prospect){0};
     }
     survey.sampled = sampled;
@@ -270,6 +255,7 @@ migrad_status SIMD_NAME(migrad_sampled_survey)(const migrad_belief *belief,
     survey.prospects = prospects;
     survey.error = error;
     if (!sampled->is_global)
-        TRY(sum_plots(&survey, migrad_likelihood_reach(model, WEAK / 2, poses->position_error)));
+        TRY(sum_plots(&survey,
+                      migrad_likelihood_reach(model, SENSOR_SURVEYED, poses->position_error)));
     return sum_points(&survey, reach, memory);
 }

@@ -8,9 +8,9 @@ static void thin(const struct sampled *sampled, const struct visit *visit, size_
 {
     const struct chains *chains = &sampled->chains;
     const struct region region = migrad_chains_region(chains, &visit->felt);
-    const struct likelihood *model = &sampled->belief->models[visit->trial->model];
-    struct sight sight;
-    struct view view = {NULL};
+    const struct view view =
+        trial_view(sampled, visit->trial, &sampled->visit_sights[visit - sampled->visits]);
+    migrad_chains_prefetch(chains, first, end, &region);
     for (; first < end; first += PACK) {
         const struct bundle *bundle = &chains->bundles[first / PACK];
         struct random_lanes random =
@@ -21,12 +21,6 @@ static void thin(const struct sampled *sampled, const struct visit *visit, size_
             const unsigned inside = lanes_in_region(&layer->points, &region);
             if (!inside)
                 continue;
-            if (!view.model) {
-                sight.unit = 0;
-                look_round_once(model, visit->trial->pose.position,
-                                trial_reach(sampled, visit->trial), &sight);
-                view = trial_view(sampled, visit->trial, &sight);
-            }
             if (drawn % 4 == 0)
                 random_words(&random, PACK, words[0]);
             float chance[PACK];

@@ -16,17 +16,26 @@ struct header {
     uint64_t fingerprint, length; // the latter of everything, with the checksum at the end
 };
 
+static uint64_t absorb(uint64_t sum, uint64_t word)
+{
+    sum = (sum ^ word) * 0x9E3779B97F4A7C15U;
+    return sum ^ sum >> 32;
+}
+
+/* Words go to four sums in turn, so that no multiplication waits for the last. */
 uint64_t migrad_checksum(uint64_t sum, const void *bytes, size_t size)
 {
-    for (size_t done = 0; done < size; done += sizeof sum) {
-        uint64_t word = 0;
-        if (size - done >= sizeof word)
-            memcpy(&word, (const char *)bytes + done, sizeof word);
+    uint64_t sums[4] = {0}, words[4];
+    for (size_t done = 0; done < size; done += sizeof words) {
+        if (size - done >= sizeof words)
+            memcpy(words, (const char *)bytes + done, sizeof words);
         else
-            memcpy(&word, (const char *)bytes + done, size - done);
-        sum = (sum ^ word) * 0x9E3779B97F4A7C15U;
-        sum ^= sum >> 32;
+            memcpy(memset(words, 0, sizeof words), (const char *)bytes + done, size - done);
+        for (int i = 0; i < 4; i++)
+            sums[i] = absorb(sums[i] + 1, words[i]);
     }
+    for (int i = 0; i < 4; i++)
+        sum = absorb(sum, sums[i]);
     return sum;
 }
 
@@ -35,7 +44,7 @@ uint64_t migrad_checksum_numbers(uint64_t sum, const double *numbers, size_t cou
     for (size_t i = 0; numbers && i < count; i++) {
         uint64_t bits;
         memcpy(&bits, &(double){numbers[i] + 0.0}, sizeof bits);
-        sum = migrad_checksum(sum + 1, &(uint64_t){(bits + 0x5555) >> 16}, sizeof bits);
+        sum = absorb(sum + 1, (bits + 0x5555) >> 16);
     }
     return sum;
 }

@@ -126,6 +126,22 @@ INLINE unsigned mask_bits(ints mask)
 #endif
 }
 
+/* Lists `first` + i for each lane i of the mask, and returns how many. It may write WIDTH. */
+INLINE size_t list_lanes(ints mask, uint32_t first, uint32_t *list)
+{
+#if defined(SIMD_avx512)
+    const ints lanes =
+        (ints){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} + (int32_t)first;
+    INTS(list) = (ints)_mm512_maskz_compress_epi32((__mmask16)mask_bits(mask), (__m512i)lanes);
+    return (size_t)__builtin_popcount(mask_bits(mask));
+#else
+    size_t count = 0;
+    for (uint32_t lane = 0; lane < WIDTH; count += mask[lane++] & 1)
+        list[count] = first + lane;
+    return count;
+#endif
+}
+
 /* The 4-byte words of `table` at each index. */
 INLINE ints gather(const void *table, ints index)
 {
@@ -141,6 +157,22 @@ INLINE ints gather(const void *table, ints index)
 #endif
 }
 
+/* The numbers at each index, and those that follow them. */
+INLINE void gather_pairs(const float *table, ints index, floats pairs[2])
+{
+#if defined(SIMD_avx512)
+    const ints evens = {0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30};
+    const __m512i low = _mm512_i32gather_epi64(_mm512_castsi512_si256((__m512i)index), table, 4),
+                  high = _mm512_i32gather_epi64(_mm512_extracti32x8_epi32((__m512i)index, 1), table,
+                                                4);
+    for (int i = 0; i < 2; i++)
+        pairs[i] = (floats)_mm512_permutex2var_epi32(low, (__m512i)(evens + i), high);
+#else
+    for (int i = 0; i < 2; i++)
+        pairs[i] = (floats)gather(table + i, index);
+#endif
+}
+
 /* `table` is a whole number of words. */
 INLINE ints gather_bytes(const uint8_t *table, ints index)
 {
@@ -151,8 +183,7 @@ INLINE ints gather_bytes(const uint8_t *table, ints index)
 INLINE ints look_up_byte(const uint8_t table[256], ints index)
 {
 #if defined(SIMD_avx512)
-    __m512i parts[4];
-    memcpy(parts, table, sizeof parts);
+    const __m512i_u *parts = (const __m512i_u *)table;
     const __m512i word = (__m512i)(index >> 2);
     const ints low = (ints)_mm512_permutex2var_epi32(parts[0], word, parts[1]),
                high = (ints)_mm512_permutex2var_epi32(parts[2], word, parts[3]);

@@ -73,8 +73,10 @@ migrad_status migrad_shape_custom(const struct likelihood *likelihood, const mig
         const bool beyond =
             distance_squared(pose->position, points + 3 * i) > square(likelihood->model.range);
         shape[i] = beyond ? 0 : shape[i];
-        TRY(migrad_check_probability(shape[i], "a value from the model's callback", error));
-        if (!settle(gradient, i, AXES, beyond) || !settle(hessian, i, AXES_SQUARED, beyond))
+        if (!(shape[i] >= 0 && shape[i] <= 1))
+            return migrad_check_probability(shape[i], "a value from the model's callback", error);
+        if (gradient &&
+            !(settle(gradient, i, AXES, beyond) && settle(hessian, i, AXES_SQUARED, beyond)))
             return REFUSE(error, "a derivative of the model's callback is not finite");
     }
     return MIGRAD_OK;

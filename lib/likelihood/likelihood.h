@@ -56,12 +56,13 @@ migrad_status migrad_likelihood_evaluate(const struct likelihood *likelihood,
                                          size_t count, double *chance, double *gradient,
                                          double *hessian, migrad_error *error);
 
-/* Traces `sight`, if it is blank and walls block the model. */
-static inline void look_round_once(const struct likelihood *likelihood, const double position[3],
-                                   double reach, struct sight *sight)
+/* Traces what a pose sees, if walls block the model, as far as its shape is above `share`. */
+static inline void trace_sight(const struct likelihood *likelihood, const migrad_pose *pose,
+                               double share, struct sight *sight)
 {
-    if (likelihood->is_blocked && sight->unit == 0)
-        likelihood->trace(sight, &likelihood->space->floor, position, reach);
+    if (likelihood->is_blocked)
+        likelihood->trace(sight, &likelihood->space->floor, pose->position,
+                          migrad_likelihood_reach(likelihood, share, pose->position_error));
 }
 
 /* Turns each chance k into exposure · log(1 − k), the log of the chance of no trigger. */

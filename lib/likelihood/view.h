@@ -25,8 +25,8 @@ struct view {
 };
 
 /* `pose` and `sight` must outlive the view. `sight` is read only if walls block the model. */
-struct view migrad_view(const struct likelihood *model, const migrad_pose *pose,
-                        const struct sight *sight);
+void migrad_view_init(struct view *view, const struct likelihood *model, const migrad_pose *pose,
+                      const struct sight *sight);
 
 /* Writes PACK chances for each pack, which are 0 in vacant lanes. If a callback fails, its points
  * get 0 too. */

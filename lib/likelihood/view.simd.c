@@ -2,6 +2,7 @@
 #include "likelihood/view.h"
 
 #include "core/floats.h"
+#include "core/status.h"
 #include "likelihood/shapes.h"
 
 struct offsets {
@@ -77,30 +78,32 @@ INLINE ints is_in_support(const struct view *view, const struct pack *packs, siz
     return is_near;
 }
 
+static migrad_status ask(const struct view *view, const struct pack *packs, const uint32_t *asked,
+                         size_t count, float *shape, migrad_error *error)
+{
+    double points[BATCH][3], values[BATCH];
+    for (size_t i = 0; i < count; i++)
+        pack_position(view->model->space, packs, asked[i], points[i]);
+    TRY(migrad_shape_custom(view->model, view->pose, points[0], count, values, NULL, NULL, error));
+    for (size_t i = 0; i < count; i++)
+        shape[asked[i]] = (float)values[i];
+    return MIGRAD_OK;
+}
+
 /* The callback is asked only about points that are in sight and within its support. */
 static migrad_status call_back(const struct view *view, const struct pack *packs, size_t count,
                                float *shape, migrad_error *error)
 {
-    migrad_status status = MIGRAD_OK;
-    double points[BATCH][3], values[BATCH];
-    size_t asked[BATCH], waiting = 0;
-    for (size_t i = 0; i < count; i += WIDTH) {
-        FLOATS(shape + i) = floats_all(0);
-        for (unsigned lanes = mask_bits(is_in_support(view, packs, i)); lanes; lanes &= lanes - 1) {
-            asked[waiting] = i + (size_t)__builtin_ctz(lanes);
-            pack_position(view->model->space, packs, asked[waiting], points[waiting]);
-            waiting++;
+    uint32_t asked[BATCH];
+    memset(shape, 0, count * sizeof *shape);
+    for (size_t i = 0, waiting = 0; i < count; i += WIDTH) {
+        waiting += list_lanes(is_in_support(view, packs, i), (uint32_t)i, asked + waiting);
+        if (waiting && (waiting + WIDTH > BATCH || i + WIDTH == count)) {
+            TRY(ask(view, packs, asked, waiting, shape, error));
+            waiting = 0;
         }
-        if (!waiting || (waiting + WIDTH <= BATCH && i + WIDTH < count))
-            continue;
-        if (status == MIGRAD_OK)
-            status = migrad_shape_custom(view->model, view->pose, points[0], waiting, values, NULL,
-                                         NULL, error);
-        for (size_t j = 0; status == MIGRAD_OK && j < waiting; j++)
-            shape[asked[j]] = (float)values[j];
-        waiting = 0;
     }
-    return status;
+    return MIGRAD_OK;
 }
 
 /* 1 − (1 − chance)^exposure, by its series where that would cancel. */

@@ -30,8 +30,8 @@ struct outlook {
     struct survey_stamp {
         uint64_t checked, step, readings; // steps count from 1
     } * patches;
-    struct sight *sights[2]; // from each node, for events and for hazards, if there are walls
-    uint64_t *barren;        // the step at which a wide search through each node last found nothing
+    struct sight *sights; // from each node, if there are walls
+    uint64_t *barren;     // the step at which a wide search through each node last found nothing
     uint64_t sensor;
     double height;
     double best_gain; // a recent largest, as the scale of gains
@@ -66,7 +66,11 @@ struct tours {
 /* A node's entry in the search under way. */
 struct reached {
     uint32_t search, parent;
-    float cost, steps, exposure, gain;
+    float cost, leg;     // of the route, and the steps from its parent
+    float pace, novelty; // the former is the cost of a step here
+    struct tally {
+        float steps, exposure, gain;
+    } own, route; // of one step here, and of the route once the node is settled
 };
 
 struct migrad_mission {

@@ -50,8 +50,8 @@ migrad_status migrad_outlook_find(migrad_mission *mission, const migrad_robot *r
 bool migrad_outlook_take(migrad_mission *mission, struct outlook *outlook)
 {
     mission->pool.failed = false;
-    for (int i = 0; mission->space->floor.free && i < 2; i++)
-        TAKE(&mission->pool, outlook->sights[i], mission->roadmap.nodes.count);
+    if (mission->space->floor.free)
+        TAKE(&mission->pool, outlook->sights, mission->roadmap.nodes.count);
     TAKE(&mission->pool, outlook->barren, mission->roadmap.nodes.count);
     TAKE(&mission->pool, outlook->patches, mission->roadmap.patches.count);
     return TAKE(&mission->pool, outlook->nodes, mission->roadmap.nodes.count);
@@ -100,6 +100,17 @@ static double gain_of(const struct turn *turn, struct prospect seen)
            seen.information * seen.vagueness;
 }
 
+/* One fan of rays serves the sensor and the failure model. */
+static void trace_for_both(const migrad_mission *mission, const struct likelihood *sensor,
+                           const migrad_pose *pose, struct sight *sight)
+{
+    double reach = migrad_likelihood_reach(sensor, SENSOR_SURVEYED, pose->position_error);
+    if (mission->hazards)
+        reach = fmax(reach, migrad_likelihood_reach(mission->hazards->failure, FAILURE_SURVEYED,
+                                                    pose->position_error));
+    sensor->trace(sight, &mission->space->floor, pose->position, reach);
+}
+
 /* Returns the largest gain. */
 static double survey_patch(struct turn *turn, uint32_t patch, void *memory)
 {
@@ -112,9 +123,7 @@ static double survey_patch(struct turn *turn, uint32_t patch, void *memory)
     struct likelihood all_round = events->models[outlook->sensor];
     const struct likelihood *sensor = &all_round;
     all_round.is_camera &= !all_round.directional;
-    struct sight *sights[2] = {NULL, NULL};
-    for (int i = 0; outlook->sights[0] && i < 2; i++)
-        sights[i] = outlook->sights[i] + first;
+    struct sight *sights = outlook->sights ? outlook->sights + first : NULL;
     migrad_pose poses[MAX_SURVEYED];
     for (size_t i = 0; i < count; i++) {
         poses[i] = (migrad_pose){.position_error = turn->robot->pose.position_error};
@@ -122,14 +131,16 @@ static double survey_patch(struct turn *turn, uint32_t patch, void *memory)
                sizeof poses[i].position);
         poses[i].position[2] =
             mission->space->dimensions == 3 ? poses[i].position[2] : outlook->height;
+        if (sights && sights[i].unit == 0)
+            trace_for_both(mission, sensor, &poses[i], &sights[i]);
     }
     struct prospect seen[MAX_SURVEYED], risked[MAX_SURVEYED];
     if (turn->status != MIGRAD_OK)
         return 0;
     turn->status =
-        events->filter->survey(events, sensor, poses, sights[0], count, memory, seen, turn->error);
+        events->filter->survey(events, sensor, poses, sights, count, memory, seen, turn->error);
     if (turn->status == MIGRAD_OK && hazards)
-        turn->status = hazards->filter->survey(hazards, hazards->failure, poses, sights[1], count,
+        turn->status = hazards->filter->survey(hazards, hazards->failure, poses, sights, count,
                                                memory, risked, turn->error);
     if (turn->status != MIGRAD_OK)
         return 0;
@@ -186,16 +197,15 @@ void migrad_outlook_refresh(struct turn *turn, uint32_t patch)
         turn->outlook->patches[patch].step = 0;
 }
 
-/* Calls `visit` for the patches within `reach` of a position, some more than once. */
+/* Calls `visit` for each patch within `reach` of a position. */
 static void each_patch_near(const struct roadmap *roadmap, const double at[3], double reach,
                             void (*visit)(const void *context, uint32_t patch), const void *context)
 {
-    const struct window window = grid_window(&roadmap->grid, at, at, reach);
-    uint32_t last = NO_NODE;
-    EACH_CELL(cell, &roadmap->grid, window) {
-        const uint32_t node = roadmap->cell_nodes[cell];
-        if (node != NO_NODE && roadmap->nodes.at[node].patch != last)
-            visit(context, last = roadmap->nodes.at[node].patch);
+    const struct window window = grid_window(&roadmap->blocks, at, at, reach);
+    EACH_CELL(block, &roadmap->blocks, window) {
+        for (uint32_t patch = roadmap->block_patches[block];
+             patch < roadmap->block_patches[block + 1]; patch++)
+            visit(context, patch);
     }
 }
 
@@ -265,10 +275,9 @@ void migrad_outlook_aim(struct turn *turn, migrad_pose *pose)
     migrad_pose poses[MOST];
     struct sight sights[MOST] = {{.unit = 0}};
     struct prospect seen[MOST];
-    look_round_once(turn->sensor, pose->position,
-                    migrad_likelihood_reach(turn->sensor, WEAK / 2, pose->position_error), sights);
-    for (size_t i = 0; i < count;
-         i++) { // the fan turns from step to step, so that no heading is left out
+    trace_sight(turn->sensor, pose, SENSOR_SURVEYED, sights);
+    // the headings turn from step to step, so that none is left out
+    for (size_t i = 0; i < count; i++) {
         poses[i] = *pose;
         poses[i].heading = remainder(
             2 * M_PI * ((double)i + 0.618 * (double)turn->mission->step) / (double)count, 2 * M_PI);

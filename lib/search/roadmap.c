@@ -19,7 +19,7 @@ static bool add_node(struct roadmap *roadmap, struct node node, size_t cell, boo
     return APPEND(roadmap->nodes, node);
 }
 
-static bool add_patch(struct roadmap *roadmap, struct window window)
+static bool add_block(struct roadmap *roadmap, struct window window)
 {
     const struct grid *grid = &roadmap->grid;
     bool has_room = true, starts_patch = true;
@@ -27,12 +27,12 @@ static bool add_patch(struct roadmap *roadmap, struct window window)
         struct node node = {
             {grid_middle(grid, 0, x), grid_middle(grid, 1, y), grid_middle(grid, 2, z)}};
         roadmap->cell_nodes[cell] = NO_NODE;
-        if (!roadmap->labels)
+        if (!roadmap->cell_pieces)
             has_room = has_room && add_node(roadmap, node, cell, &starts_patch);
-        for (uint32_t piece = roadmap->labels ? roadmap->cell_pieces[grid_index(grid, x, y, 0)] : 0;
+        for (uint32_t piece = roadmap->cell_pieces ? roadmap->cell_pieces[grid_index(grid, x, y, 0)]
+                                                   : 0;
              piece; piece = roadmap->pieces.at[piece - 1].next) {
-            node = roadmap->pieces.at[piece - 1].node;
-            node.at[2] = grid_middle(grid, 2, z);
+            memcpy(node.at, roadmap->pieces.at[piece - 1].at, 2 * sizeof *node.at);
             node.piece = piece - 1;
             has_room = has_room && add_node(roadmap, node, cell, &starts_patch);
         }
@@ -44,15 +44,25 @@ static bool add_nodes(struct roadmap *roadmap)
 {
     const struct grid *grid = &roadmap->grid;
     const size_t side = grid->dimensions == 3 ? 4 : 6;
-    const struct window patches = {
-        {0},
-        {(grid->cells[0] - 1) / side, (grid->cells[1] - 1) / side, (grid->cells[2] - 1) / side}};
-    EACH_CELL(unused, grid, patches) {
+    struct grid *blocks = &roadmap->blocks;
+    struct window all = {{0}, {0}};
+    *blocks = *grid;
+    for (int axis = 0; axis < 3; axis++) {
+        blocks->cells[axis] = divide_up(grid->cells[axis], side);
+        blocks->side[axis] *= (double)side;
+        blocks->per_side[axis] /= (double)side;
+        all.high[axis] = blocks->cells[axis] - 1;
+    }
+    blocks->count = blocks->cells[0] * blocks->cells[1] * blocks->cells[2];
+    if (!TAKE(&roadmap->pool, roadmap->block_patches, blocks->count + 1))
+        return false;
+    EACH_CELL(block, blocks, all) {
         struct window window = {{x * side, y * side, z * side}};
         for (int axis = 0; axis < 3; axis++)
             window.high[axis] = MIN(window.low[axis] + side, grid->cells[axis]) - 1;
-        if (!add_patch(roadmap, window))
+        if (!add_block(roadmap, window))
             return false;
+        roadmap->block_patches[block + 1] = (uint32_t)roadmap->patches.count;
     }
     return APPEND(roadmap->patches, (uint32_t)roadmap->nodes.count) &&
            RESERVE(roadmap->nodes, roadmap->nodes.count + 1);
@@ -72,7 +82,7 @@ static bool add_edges(struct roadmap *roadmap, struct node *node)
         for (uint32_t to = roadmap->cell_nodes[cell];
              to < roadmap->nodes.count && roadmap->nodes.at[to].cell == cell; to++) {
             const struct node *other = &roadmap->nodes.at[to];
-            const bool joins = !roadmap->labels ||
+            const bool joins = !roadmap->cell_pieces ||
                                pieces_touch(roadmap, node->piece, other->piece) ||
                                roadmap_is_clear(roadmap, node->at, other->at);
             if (other != node && joins &&
@@ -116,7 +126,7 @@ bool migrad_roadmap_build(struct roadmap *roadmap, const migrad_space *space, do
                                         space->dimensions == 3 ? MAX_SOLID_NODES : MAX_FLAT_NODES);
     roadmap->side = MAX(roadmap->grid.side[0], roadmap->grid.side[1]);
     bool has_room = TAKE(&roadmap->pool, roadmap->cell_nodes, roadmap->grid.count) &&
-                    (!space->floor.drivable || migrad_regions_find(roadmap)) && add_nodes(roadmap);
+                    (!space->floor.drivable || migrad_pieces_find(roadmap)) && add_nodes(roadmap);
     for (size_t node = 0; has_room && node < roadmap->nodes.count; node++)
         has_room = add_edges(roadmap, &roadmap->nodes.at[node]);
     return has_room && find_regions(roadmap);
@@ -128,6 +138,7 @@ void migrad_roadmap_free(struct roadmap *roadmap)
     free(roadmap->edges.at);
     free(roadmap->patches.at);
     free(roadmap->pieces.at);
+    free(roadmap->stretches.at);
     free(roadmap->contacts.at);
     migrad_pool_free(&roadmap->pool);
 }
@@ -139,8 +150,8 @@ uint32_t migrad_roadmap_locate(const struct roadmap *roadmap, const double posit
         return roadmap->cell_nodes[grid_cell(&roadmap->grid, position)];
     if (!floor_is_open(floor, floor->drivable, position))
         return NO_NODE;
-    const uint32_t piece = roadmap->labels[floor_pixel(floor, position)];
-    const double *at = roadmap->pieces.at[piece].node.at;
+    const uint32_t piece = migrad_piece_at(roadmap, floor_pixel(floor, position));
+    const double *at = roadmap->pieces.at[piece].at;
     uint32_t node =
         roadmap->cell_nodes[grid_cell(&roadmap->grid, (double[3]){at[0], at[1], position[2]})];
     while (roadmap->nodes.at[node].piece != piece)

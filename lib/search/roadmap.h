@@ -4,7 +4,7 @@
 
 #include "space/grid.h"
 
-static const uint32_t NO_NODE = UINT32_MAX, UNLABELLED = 1U << 31;
+static const uint32_t NO_NODE = UINT32_MAX;
 
 struct node {
     double at[3];
@@ -21,8 +21,14 @@ struct edge {
 
 /* A connected part of one cell's floor. Links are counted from 1. */
 struct piece {
-    struct node node;
+    double at[3];            // of its node
+    double middle[2], merit; // of its cell, in pixels; and of that place
     uint32_t next, contacts; // in its cell, and the first that it touches
+};
+
+/* Open pixels of one row and one cell. */
+struct stretch {
+    uint32_t start, end, cell, piece;
 };
 
 struct contact {
@@ -38,14 +44,18 @@ struct roadmap {
     double side;
     LIST(struct node) nodes; // and one more, to end the edges
     LIST(struct edge) edges;
-    LIST(uint32_t) patches; // the first node of each, and one more
-    uint32_t *cell_nodes;   // the first of each cell, or NO_NODE
+    LIST(uint32_t) patches;  // the first node of each, and one more
+    struct grid blocks;      // of cells; each is one patch, or more if its floor is in many pieces
+    uint32_t *block_patches; // the first of each block, and one more
+    uint32_t *cell_nodes;    // the first of each cell, or NO_NODE
     uint32_t largest_region, largest_size;
 
     // only with a floor plan
     LIST(struct piece) pieces;
     LIST(struct contact) contacts;
-    uint32_t *cell_pieces, *labels, *queue; // the last two for each pixel
+    LIST(struct stretch) stretches;
+    uint32_t *row_starts, *cell_pieces; // the first stretch or piece of each
+    uint32_t *queue;                    // with `ways`, scratch for each pixel
     uint8_t *ways;
 };
 
@@ -74,11 +84,13 @@ static inline bool pieces_touch(const struct roadmap *roadmap, uint32_t a, uint3
     return contact;
 }
 
-/* regions.c */
-bool migrad_regions_find(struct roadmap *roadmap);
+bool migrad_pieces_find(struct roadmap *roadmap);
+/* The pixel must be drivable. */
+uint32_t migrad_piece_at(const struct roadmap *roadmap, size_t pixel);
+
 /* The furthest place in plain view on the way from `from`, in or beside node `via`, to node `to`.
  */
-bool migrad_regions_turn(const struct roadmap *roadmap, const double from[3], uint32_t via,
-                         uint32_t to, double corner[3]);
+bool migrad_roadmap_corner(const struct roadmap *roadmap, const double from[3], uint32_t via,
+                           uint32_t to, double corner[3]);
 
 #endif

@@ -17,71 +17,91 @@ static const double PATIENCE = 12;
 
 enum { FEWEST_NODES = 100 };
 
-static struct worth discounted(struct turn *turn, uint32_t node)
-{
-    const migrad_mission *mission = turn->mission;
-    struct worth worth = worth_of(turn, node);
-    const float interest = 1 / (1 + (float)square(mission->lingered[node] / PATIENCE));
-    const float share =
-        1 - (float)DEFERENCE * (float)MIN(mission->claimed[node], FULL_CLAIM) / FULL_CLAIM;
-    worth.gain *= worth.gain > 0 ? interest * share : 1;
-    worth.novelty *= interest;
-    return worth;
-}
-
 struct search {
     struct turn *turn;
+    uint32_t id;
     double per_side, per_range; // steps
     struct findings findings;
 };
 
+/* A node's worth is discounted for what has been tried there, and for what teammates will do. */
+static void discover(const struct search *search, uint32_t node)
+{
+    const migrad_mission *mission = search->turn->mission;
+    const struct worth worth = worth_of(search->turn, node);
+    const float tried = mission->lingered[node] * (float)(1 / PATIENCE),
+                interest = 1 / (1 + tried * tried);
+    const float share =
+        1 - (float)(DEFERENCE / FULL_CLAIM) * (float)MIN(mission->claimed[node], FULL_CLAIM);
+    const float gain = MIN(worth.gain * interest * share, worth.gain),
+                best = (float)search->turn->outlook->best_gain + 1e-30F,
+                delay = (float)(LOSS_DELAY * search->per_range);
+    const float pace =
+        mission->options.planner == MIGRAD_SWEEP
+            ? 1 + delay * worth.known
+            : best / (best + (float)ATTRACTION * MAX(gain, 0)) + delay * worth.exposure;
+    mission->reached[node] = (struct reached){search->id,
+                                              NO_NODE,
+                                              INFINITY,
+                                              0,
+                                              pace,
+                                              worth.novelty * interest,
+                                              {1, worth.exposure, gain}};
+}
+
+/* By the cap on risk; but any way out of danger is open. */
+static bool is_barred(struct search *search, uint32_t from, uint32_t to)
+{
+    const migrad_mission *mission = search->turn->mission;
+    const struct worth *worths = search->turn->outlook->nodes, *worth = &worths[to];
+    if (worth->risk <= (float)mission->options.max_risk || worth->risk < worths[from].risk)
+        return false;
+    search->findings.is_barred |= mission->reached[to].novelty > 1 && worth->exposure < worth->risk;
+    return true;
+}
+
 static void relax(struct search *search, uint32_t from)
 {
-    struct turn *turn = search->turn;
-    migrad_mission *mission = turn->mission;
+    migrad_mission *mission = search->turn->mission;
     const struct node *node = &mission->roadmap.nodes.at[from];
-    const struct reached here = mission->reached[from];
-    const float cap = (float)mission->options.max_risk, risk_here = turn->outlook->nodes[from].risk;
-    const float pull = mission->options.planner == MIGRAD_SWEEP
-                           ? 0
-                           : (float)(ATTRACTION / (turn->outlook->best_gain + 1e-30)),
-                delay = (float)(LOSS_DELAY * search->per_range);
-    for (const struct edge *edge = mission->roadmap.edges.at + node->first_edge;
-         edge < mission->roadmap.edges.at + node[1].first_edge; edge++) {
+    const struct edge *edges = mission->roadmap.edges.at, *end = edges + node[1].first_edge;
+    const float cost_here = mission->reached[from].cost, per_side = (float)search->per_side;
+    const bool has_cap = mission->options.max_risk > 0;
+    for (const struct edge *edge = edges + node->first_edge; edge < end; edge++) {
         struct reached *there = &mission->reached[edge->to];
-        if (there->search == here.search && there->cost <= here.cost)
-            continue;
-        const struct worth worth = discounted(turn, edge->to);
-        if (cap > 0 && worth.risk > cap &&
-            worth.risk >= risk_here) { // but any way out of danger is open
-            search->findings.is_barred |= worth.novelty > 1 && worth.exposure < worth.risk;
-            continue;
-        }
-        const float steps = edge->length * (float)search->per_side;
-        const float cost = here.cost + steps * (1 / (1 + pull * MAX(worth.gain, 0)) +
-                                                delay * (pull > 0 ? worth.exposure : worth.known));
-        if (there->search != here.search || cost < there->cost) {
-            *there = (struct reached){here.search,
-                                      from,
-                                      cost,
-                                      here.steps + steps,
-                                      here.exposure + steps * worth.exposure,
-                                      here.gain + steps * worth.gain};
+        if (there->search != search->id)
+            discover(search, edge->to);
+        const float leg = edge->length * per_side, cost = cost_here + leg * there->pace;
+        if (cost < there->cost && !(has_cap && is_barred(search, from, edge->to))) {
+            there->parent = from;
+            there->cost = cost;
+            there->leg = leg;
             heap_push(&mission->frontier, cost, edge->to);
         }
     }
 }
 
+static void settle(struct reached *all, uint32_t node)
+{
+    struct reached *here = &all[node];
+    const struct tally before =
+        here->parent == NO_NODE ? (struct tally){0} : all[here->parent].route;
+    here->route =
+        (struct tally){before.steps + here->leg, before.exposure + here->leg * here->own.exposure,
+                       before.gain + here->leg * here->own.gain};
+}
+
 static void consider(struct search *search, uint32_t node)
 {
-    const struct reached *route = &search->turn->mission->reached[node];
-    const struct worth worth = discounted(search->turn, node);
+    const struct reached *goal = &search->turn->mission->reached[node];
+    const struct tally route = goal->route;
     const double stay = STAY * search->per_range,
-                 exposure = route->exposure + stay * worth.exposure / 2;
-    const double shortfall = MIN(route->steps / (SHORTEST * search->per_range), 1);
-    const double score = shortfall * (route->gain + stay * worth.gain) / (1 + exposure) /
-                         (route->steps + stay + LOSS_DELAY * search->per_range * MIN(exposure, 1));
-    search->findings.is_novel |= worth.novelty > 1;
+                 exposure = route.exposure + stay * goal->own.exposure / 2;
+    const double shortfall = MIN(route.steps / (SHORTEST * search->per_range), 1);
+    const double score =
+        shortfall * (route.gain + stay * goal->own.gain) /
+        ((1 + exposure) * (route.steps + stay + LOSS_DELAY * search->per_range * MIN(exposure, 1)));
+    search->findings.is_novel |= goal->novelty > 1;
     if (score > search->findings.score) {
         search->findings.score = score;
         search->findings.goal = node;
@@ -92,14 +112,15 @@ struct findings migrad_route_search(struct turn *turn, uint32_t target, size_t m
 {
     migrad_mission *mission = turn->mission;
     struct search search = {turn,
+                            next_search(mission),
                             mission->roadmap.side / turn->stride,
                             MAX(turn->sensor->model.range, mission->roadmap.side) / turn->stride,
                             {NO_NODE}};
     struct heap *frontier = &mission->frontier;
     const double stay = STAY * search.per_range;
     frontier->count = 0;
-    worth_of(turn, turn->start);
-    mission->reached[turn->start] = (struct reached){next_search(mission), NO_NODE};
+    discover(&search, turn->start);
+    mission->reached[turn->start].cost = 0;
     heap_push(frontier, 0, turn->start);
     size_t settled = 0;
     // a step that has surveyed its fill, as a large team's first does, looks no further than it
@@ -111,14 +132,14 @@ struct findings migrad_route_search(struct turn *turn, uint32_t target, size_t m
         const uint32_t node = (uint32_t)nearest.item;
         if (nearest.key > mission->reached[node].cost)
             continue;
-        mission->path[settled++] = node;
+        settle(mission->reached, mission->path[settled++] = node);
         if (node == target)
             return (struct findings){node, 0, true};
         if (target == NO_NODE)
             consider(&search, node);
         // even the best of goals would not pay for a longer way
         if (settled > FEWEST_NODES && search.findings.is_novel &&
-            search.findings.score * (mission->reached[node].steps + stay) >
+            search.findings.score * (mission->reached[node].route.steps + stay) >
                 turn->outlook->best_gain * stay)
             break;
         relax(&search, node);

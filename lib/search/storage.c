@@ -57,8 +57,8 @@ static void archive_outlook(migrad_mission *mission, struct outlook *outlook,
         migrad_archive_require(archive, fabsf(worth->gain) < 1e6 && worth->exposure >= 0 &&
                                             worth->known >= 0 &&
                                             worth->exposure + worth->known < 4);
-        for (int i = 0; outlook->sights[0] && i < 2; i++) {
-            struct sight *sight = &outlook->sights[i][node];
+        if (outlook->sights) {
+            struct sight *sight = &outlook->sights[node];
             ARCHIVE(archive, sight->unit);
             migrad_archive_bytes(archive, sight, sight->unit != 0 ? sizeof *sight : 0);
             migrad_archive_require(

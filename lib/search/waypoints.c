@@ -39,8 +39,8 @@ static bool draw_leg(struct drawing *drawing, uint32_t node)
         // the two nodes' pieces touch, or else they see each other
         double last[3] = {roadmap->nodes.at[via].at[0], roadmap->nodes.at[via].at[1],
                           drawing->pen[2]};
-        if (!migrad_regions_turn(roadmap, drawing->pen, via, node, corner) &&
-            !migrad_regions_turn(roadmap, drawing->pen, via, via, corner))
+        if (!migrad_roadmap_corner(roadmap, drawing->pen, via, node, corner) &&
+            !migrad_roadmap_corner(roadmap, drawing->pen, via, via, corner))
             memcpy(corner, last, sizeof last);
         if (distance(corner, drawing->pen) == 0 ||
             !roadmap_is_clear(roadmap, drawing->pen, corner) || !draw_to(drawing, corner))

@@ -5,6 +5,7 @@
 #include "core/memory.h"
 
 #include <migrad/space.h>
+#include <string.h>
 
 enum { MAX_PIXELS = 1 << 28, NO_FREE_PIXEL = 127 };
 
@@ -14,7 +15,7 @@ struct floor {
     size_t width, height;
     double resolution, per_length, origin[2], cos, sin;
     uint8_t *free;        // NULL if there is no map
-    uint8_t *drivable;    // NULL if there is no fence either
+    uint8_t *drivable;    // NULL if there is no fence either; may be `free`
     int8_t (*to_free)[2]; // the way to the nearest free pixel
 };
 
@@ -23,6 +24,29 @@ migrad_status migrad_box_check(const migrad_space_options *box, migrad_error *er
 /* Fills in the box of a map that has none. */
 migrad_status migrad_floor_init(struct floor *floor, struct pool *pool,
                                 migrad_space_options *options, migrad_error *error);
+
+/* Its steps. `scratch` has a zero for each pixel. */
+void migrad_floor_fence(const struct floor *floor, const migrad_space_options *options,
+                        uint8_t *scratch);
+/* Blocks each drivable pixel that has any point within `radius` pixels of a blocked one. */
+void migrad_floor_inflate(const struct floor *floor, double radius, uint8_t *scratch);
+/* Gives each open pixel of a layer its distance from a blocked one. */
+void migrad_floor_measure(const struct floor *floor, uint8_t *layer);
+void migrad_floor_find_ways(const struct floor *floor);
+
+struct span {
+    size_t start, end;
+};
+
+/* Moves `span` to the next open pixels of a row; false if there are none. */
+static inline bool next_open(const uint8_t *row, size_t width, struct span *span)
+{
+    for (span->start = span->end; span->start < width && !row[span->start];)
+        span->start++;
+    const uint8_t *block = memchr(row + span->start, 0, width - span->start);
+    span->end = block ? (size_t)(block - row) : width;
+    return span->start < width;
+}
 
 static inline void floor_place(const struct floor *floor, const double position[3], double place[2])
 {
@@ -61,7 +85,6 @@ static inline bool floor_is_open(const struct floor *floor, const uint8_t *layer
 static inline void floor_centre_at(const struct floor *floor, uint32_t column, uint32_t row,
                                    double position[3])
 {
-
     const double along = (column + 0.5) * floor->resolution,
                  across = (row + 0.5) * floor->resolution;
     position[0] = floor->origin[0] + floor->cos * along - floor->sin * across;

@@ -17,22 +17,15 @@ struct pack {
 /* Where the `point`th of several packs has its step along an axis. */
 #define PACKED(packs, point, axis) (&(packs)[(point) / PACK].at[axis][(point) % PACK])
 
-/* The length of a step; 0 along z in a flat area. */
-static inline double lattice_unit(const migrad_space *space, int axis)
-{
-    return (space->max[axis] - space->min[axis]) / LATTICE;
-}
-
 /* The nearest step inside the box. */
 static inline int32_t lattice_step(const migrad_space *space, int axis, double coordinate)
 {
-    const double unit = lattice_unit(space, axis);
-    return unit > 0 ? (int32_t)clamp((coordinate - space->min[axis]) / unit, 0, LATTICE - 1) : 0;
+    return (int32_t)clamp((coordinate - space->min[axis]) * space->per_unit[axis], 0, LATTICE - 1);
 }
 
 static inline double lattice_coordinate(const migrad_space *space, int axis, int32_t step)
 {
-    return space->min[axis] + step * lattice_unit(space, axis);
+    return space->min[axis] + step * space->unit[axis];
 }
 
 static inline void pack_position(const migrad_space *space, const struct pack *packs, size_t point,

@@ -1,5 +1,6 @@
-#include "space/space.h"
+#include "space/lattice.h"
 
+#include "core/checkpoint.h"
 #include "core/scalar.h"
 #include "core/status.h"
 
@@ -22,6 +23,18 @@ migrad_status migrad_box_check(const migrad_space_options *box, migrad_error *er
     return MIGRAD_OK;
 }
 
+static uint64_t fingerprint(const migrad_space *space)
+{
+    const struct floor *floor = &space->floor;
+    const double numbers[] = {space->min[0],       space->min[1], space->min[2],
+                              space->max[0],       space->max[1], space->max[2],
+                              space->robot_radius, floor->cos,    floor->sin};
+    uint64_t sum = migrad_checksum_numbers(0, numbers, sizeof numbers / sizeof *numbers);
+    const size_t pixels = floor->width * floor->height;
+    sum = migrad_checksum(sum, floor->free, floor->free ? pixels : 0);
+    return migrad_checksum(sum, floor->drivable, floor->drivable != floor->free ? pixels : 0);
+}
+
 migrad_status migrad_space_create(const migrad_space_options *options, migrad_space **space,
                                   migrad_error *error)
 {
@@ -42,6 +55,11 @@ migrad_status migrad_space_create(const migrad_space_options *options, migrad_sp
     memcpy(made->min, box.min, sizeof made->min);
     memcpy(made->max, box.max, sizeof made->max);
     made->dimensions = box.min[2] < box.max[2] ? 3 : 2;
+    for (int axis = 0; axis < made->dimensions; axis++) {
+        made->unit[axis] = (box.max[axis] - box.min[axis]) / LATTICE;
+        made->per_unit[axis] = 1 / made->unit[axis];
+    }
+    made->fingerprint = fingerprint(made);
     *space = made;
     return MIGRAD_OK;
 }

@@ -9,7 +9,9 @@ struct migrad_space {
     struct floor floor;
     double robot_radius;
     double min[3], max[3];
+    double unit[3], per_unit[3]; // the lattice's step; both are 0 along z in a flat area
     int dimensions;
+    uint64_t fingerprint; // for checkpoints
 };
 
 migrad_status migrad_pose_check(const migrad_pose *pose, migrad_error *error);

@@ -27,8 +27,9 @@ static int differences(const migrad_model *model, const migrad_space *space, mig
             *PACKED(packs, i, axis) =
                 !axis && i % 7 == 0 ? VACANT : (int32_t)random_below(random, LATTICE);
     }
-    look_round_once(&likelihood, pose->position, 17, &sight);
-    struct view view = migrad_view(&likelihood, pose, &sight);
+    trace_sight(&likelihood, pose, 0.5, &sight);
+    struct view view;
+    migrad_view_init(&view, &likelihood, pose, &sight);
     view.exposure = exposure;
     OK(SIMD_PICK(isa, migrad_view_chances)(&view, packs, PACKS, got, &error));
     int count = 0;

@@ -1,0 +1,112 @@
+/* Distances on a floor plan: from open pixels to blocked ones, and back. */
+#include "core/scalar.h"
+#include "space/floor.h"
+
+/* Each pixel of a span gets the distance to its nearer end. */
+static void ramp(uint8_t *row, struct span open)
+{
+    const size_t length = open.end - open.start, rise = MIN((length + 1) / 2, 255);
+    memset(row + open.start, 255, length);
+    for (size_t i = 0; i < rise; i++)
+        row[open.start + i] = (uint8_t)(i + 1);
+    for (size_t i = 0; i < rise; i++)
+        row[open.end - rise + i] = (uint8_t)(rise - i);
+}
+
+/* Lowers each pixel to one more than the least of the three beside it in the row `before`. */
+static void sweep_row(uint8_t *restrict row, const uint8_t *restrict before, size_t width)
+{
+    for (size_t column = 1; column + 1 < width; column++) {
+        const uint8_t sides = MIN(before[column - 1], before[column + 1]);
+        const uint8_t least = MIN(MIN(sides, before[column]), (uint8_t)254);
+        row[column] = MIN(row[column], (uint8_t)(least + 1));
+    }
+}
+
+/* A shortest way to a block can go up or down first, and then along a row. */
+void migrad_floor_measure(const struct floor *floor, uint8_t *layer)
+{
+    const size_t width = floor->width, top = (floor->height - 1) * width;
+    for (size_t row = 0; row <= top; row += width) {
+        for (struct span open = {0}; next_open(layer + row, width, &open);) {
+            if (row == 0 || row == top)
+                memset(layer + row + open.start, 1, open.end - open.start);
+            else
+                ramp(layer + row, open);
+        }
+        if (row)
+            sweep_row(layer + row, layer + row - width, width);
+    }
+    for (size_t row = top; row > width; row -= width)
+        sweep_row(layer + row - width, layer + row, width);
+}
+
+static int length_squared(const int8_t way[2])
+{
+    return way[0] * way[0] + way[1] * way[1];
+}
+
+/* Offers a pixel the way through its neighbour, which is `east` and `north` of it. */
+static void pass_on(const struct floor *floor, size_t pixel, int east, int north)
+{
+    const size_t neighbour = (size_t)((ptrdiff_t)pixel + east + north * (ptrdiff_t)floor->width);
+    const int8_t *theirs =
+        floor->free[neighbour] ? (const int8_t[2]){0} : floor->to_free[neighbour];
+    const int8_t offered[2] = {(int8_t)(theirs[0] + east), (int8_t)(theirs[1] + north)};
+    if (length_squared(theirs) < 100 * 100 &&
+        length_squared(offered) < length_squared(floor->to_free[pixel]))
+        memcpy(floor->to_free[pixel], offered, sizeof offered);
+}
+
+/* Two sweeps over the blocked pixels, each of which looks at the two neighbours that it has passed.
+ */
+void migrad_floor_find_ways(const struct floor *floor)
+{
+    const uint32_t width = (uint32_t)floor->width, count = width * (uint32_t)floor->height;
+    for (uint32_t pixel = 0; pixel < count; pixel++) {
+        const uint8_t *next = floor->free[pixel] ? memchr(floor->free + pixel, 0, count - pixel)
+                                                 : floor->free + pixel;
+        if (!next)
+            break;
+        pixel = (uint32_t)(next - floor->free);
+        floor->to_free[pixel][0] = NO_FREE_PIXEL;
+        if (pixel % width)
+            pass_on(floor, pixel, -1, 0);
+        if (pixel >= width)
+            pass_on(floor, pixel, 0, -1);
+    }
+    for (uint32_t pixel = count; pixel--;) {
+        const uint8_t *next =
+            floor->free[pixel] ? memrchr(floor->free, 0, pixel) : floor->free + pixel;
+        if (!next)
+            break;
+        pixel = (uint32_t)(next - floor->free);
+        if ((pixel + 1) % width)
+            pass_on(floor, pixel, 1, 0);
+        if (pixel + width < count)
+            pass_on(floor, pixel, 0, 1);
+    }
+}
+
+void migrad_floor_inflate(const struct floor *floor, double radius, uint8_t *scratch)
+{
+    uint8_t *gaps = scratch; // to the nearest block in its column
+    const ptrdiff_t width = (ptrdiff_t)floor->width, height = (ptrdiff_t)floor->height;
+    for (ptrdiff_t pixel = 0; pixel < width * height; pixel++)
+        gaps[pixel] = floor->drivable[pixel]
+                          ? (uint8_t)MIN(1 + (pixel < width ? 0 : gaps[pixel - width]), 255)
+                          : 0;
+    for (ptrdiff_t pixel = width * height - 1; pixel >= 0; pixel--)
+        gaps[pixel] = (uint8_t)MIN(gaps[pixel],
+                                   1 + (pixel + width >= width * height ? 0 : gaps[pixel + width]));
+    const ptrdiff_t span = (ptrdiff_t)ceil(radius);
+    for (ptrdiff_t pixel = 0; pixel < width * height; pixel++) {
+        for (ptrdiff_t by = -span, column = pixel % width; by <= span && floor->drivable[pixel];
+             by++) {
+            const int gap = column + by < 0 || column + by >= width ? 0 : gaps[pixel + by];
+            if (square(MAX(gap - 1, 0)) + square((double)MAX(labs(by) - 1, 0)) <
+                square(radius) - 1e-9)
+                floor->drivable[pixel] = 0;
+        }
+    }
+}
