@@ -2,8 +2,6 @@
 
 .PHONY: check-arm check-sanitizers check-threads coverage
 
-
-
 check-sanitizers: $(DEPS) ## Run the tests under ASan and UBSan
 	LSAN_OPTIONS=suppressions=$(CURDIR)/tests/support/leaks.txt:print_suppressions=0 \
 	$(MAKE) check BUILD=$(BUILD)/variant/asan \

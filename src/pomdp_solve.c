@@ -45,9 +45,8 @@ static bool on_progress(const migrad_solve_report *report, void *shown)
 static void read_request(int argc, char **argv, struct request *request)
 {
     static const char *const VARIANTS[] = {"normal", "restricted_region", "generalized", NULL};
-    static const char *const CRITERIA[] = {"weak", "exact", "bellman", NULL}, *const TRUTHS[] = {
-                                                                                  "false", "true",
-                                                                                  NULL};
+    static const char *const CRITERIA[] = {"weak", "exact", "bellman", NULL};
+    static const char *const TRUTHS[] = {"false", "true", NULL};
     migrad_solve_options *options = &request->options;
     const char *model = NULL;
     int method = 0, ignored = -1;

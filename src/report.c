@@ -51,10 +51,9 @@ static json_t *report_belief(const struct scenario *scenario, migrad_belief *bel
     MUST(migrad_belief_detect(belief, &found, &count, &failure));
     for (size_t i = 0; i < count; i++)
         json_array_append_new(
-            list,
-            json_pack("{sI so sf sf}", "id", (json_int_t)found[i].id, "position",
-                      number_list(found[i].position, scenario->min[2] < scenario->max[2] ? 3 : 2),
-                      "probability", found[i].probability, "radius", found[i].radius));
+            list, json_pack("{sI so sf sf}", "id", (json_int_t)found[i].id, "position",
+                            number_list(found[i].position, scenario->area_dimensions),
+                            "probability", found[i].probability, "radius", found[i].radius));
     put(report, "detections", list);
     return report;
 }

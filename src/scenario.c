@@ -42,7 +42,7 @@ static void read_space(struct scenario *scenario)
                                                           : "map"),
                "%s", error.message);
     migrad_space_bounds(scenario->space, scenario->min, scenario->max);
-    scenario->dimensions = scenario->min[2] < scenario->max[2] ? 3 : 2;
+    scenario->dimensions = scenario->area_dimensions = scenario->min[2] < scenario->max[2] ? 3 : 2;
 }
 
 /* A position with no z is on the ground. */

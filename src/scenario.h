@@ -13,6 +13,7 @@ struct scenario {
     struct map_counts map;
     migrad_space *space;
     double min[3], max[3];
+    size_t area_dimensions;
     size_t dimensions; // of a robot's position: 3 also for drones over a flat area
 
     migrad_model *sensors, failure;

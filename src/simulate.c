@@ -85,7 +85,7 @@ static void play_or_quit(struct run *run, const char *log)
 static void report_run(const struct run *run, const struct command_line *line)
 {
     const migrad_world_view *view = &run->view;
-    const size_t dimensions = run->scenario->min[2] < run->scenario->max[2] ? 3 : 2;
+    const size_t dimensions = run->scenario->area_dimensions;
     json_t *report = report_mission(
         run->scenario, run->mission,
         &(struct report_request){view->robots, view->robot_count, false, line->timing});

@@ -28,7 +28,8 @@ typedef enum migrad_plan_status {
     MIGRAD_PLAN_MOVE = 0,    /**< Follow the route. */
     MIGRAD_PLAN_HOLD = 1,    /**< Stay and keep sensing. */
     MIGRAD_PLAN_BLOCKED = 2, /**< Stay: the cap on risk bars every useful route. */
-    MIGRAD_PLAN_NONE = 3     /**< The robot is lost, or steers itself. */
+    MIGRAD_PLAN_NONE = 3,    /**< The robot is lost, or steers itself. */
+    MIGRAD_PLAN_STRANDED = 4 /**< Stay: its pose is far from any free space inside the fence. */
 } migrad_plan_status;
 
 /** One robot's orders. */
@@ -112,8 +113,7 @@ MIGRAD_API migrad_status migrad_mission_observe(migrad_mission *mission,
 
 /**
  * Writes a plan for each of `count` robots; call it once per step. The team is whoever is in
- * `robots`, so robots may join and leave. `state` may be NULL. A ready robot that is far from free
- * space inside the fence is refused. Nothing keeps robots apart.
+ * `robots`, so robots may join and leave. `state` may be NULL. Nothing keeps robots apart.
  */
 MIGRAD_API migrad_status migrad_mission_plan(migrad_mission *mission, const migrad_robot *robots,
                                              size_t count, migrad_plan *plans,

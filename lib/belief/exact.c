@@ -1,7 +1,6 @@
-/* The exact filter: every map of the first grid, then the most probable maps of finer ones. */
+/* An exact belief's life, and what it says. */
 #include "belief/exact.h"
 
-#include "belief/refine.h"
 #include "belief/weigh.h"
 #include "core/status.h"
 
@@ -9,36 +8,10 @@
 
 enum { DEFAULT_REFINED_MAPS = 8192, MAX_REFINED_MAPS = 1 << 22, MAX_REFINED_CELLS = 1 << 20 };
 
-/* A grid has given what it can when its entropy is below REFINE_BELOW nats, or has not fallen by a
- * fifth in PATIENCE trials: points that lie between its cells may never let it get that low. */
-static const double REFINE_BELOW = 0.1, MARKED_FALL = 0.8;
-enum { PATIENCE = 450 };
-
-/* A finer prior expects at least this many points, so that it can still find one. */
-static const double LEAST_EXPECTED = 0.1;
-
-struct stage {
-    uint64_t level;    // 0 is the first grid
-    double expected;   // the prior's count on a finer grid
-    uint64_t searched; // the length of the history when maps were last sought
-    uint64_t blocked;  // or when the next grid last ruled the history out
-    uint64_t marked;   // the length of the history when the entropy last fell markedly
-    double marked_entropy;
-};
-
-struct exact {
-    struct maps first, finer[2], *now;
-    struct stage stage;
-    struct grid *grids; // of each level
-    struct refiner *refiner;
-    LIST(struct trial) history; // kept only if there are finer grids
-
-    // the update under way: either a new peak for `now`, or a list that replaces it
-    double peak;
-    struct maps *next;
-    struct stage next_stage;
-    size_t history_before;
-};
+static size_t maps_kept(const migrad_belief_options *options)
+{
+    return options->refined_maps ? options->refined_maps : DEFAULT_REFINED_MAPS;
+}
 
 static migrad_status prepare_refinement(migrad_belief *belief, migrad_error *error)
 {
@@ -57,9 +30,7 @@ static migrad_status prepare_refinement(migrad_belief *belief, migrad_error *err
     if (cells > MAX_REFINED_CELLS || options->refined_maps > MAX_REFINED_MAPS)
         return FAIL(error, MIGRAD_ERR_LIMIT, "a refinement has at most %d cells and %d maps",
                     MAX_REFINED_CELLS, MAX_REFINED_MAPS);
-    exact->refiner = migrad_refiner_take(
-        &belief->pool, cells, options->refined_maps ? options->refined_maps : DEFAULT_REFINED_MAPS,
-        exact->finer);
+    exact->refiner = migrad_refiner_take(&belief->pool, cells, maps_kept(options), exact->finer);
     if (belief->pool.failed || !RESERVE(exact->history, 2 * MIN(options->reserve, SIZE_MAX / 2)))
         return NO_MEMORY(error, "refinement");
     return MIGRAD_OK;
@@ -91,119 +62,6 @@ static void destroy(migrad_belief *belief)
     free(exact->history.at);
 }
 
-static double expected_count(const struct maps *maps)
-{
-    const double *mass = migrad_maps_marginals(maps) + 1;
-    double sum = 0;
-    for (size_t point = 0; point < maps->point_count; point++)
-        sum += mass[point];
-    return sum;
-}
-
-/* Seeks the maps of `level` afresh, as `next`. */
-static migrad_status search(struct exact *exact, size_t level, migrad_error *error)
-{
-    struct stage stage = {level, exact->stage.expected, exact->history.count,
-                          0,     exact->stage.marked,   exact->stage.marked_entropy};
-    if (level > exact->stage.level) {
-        stage.marked = 0;
-        stage.expected = fmax(expected_count(exact->now), LEAST_EXPECTED);
-    }
-    struct maps *spare = &exact->finer[exact->now == exact->finer];
-    const struct refinement refinement = {exact->now, &exact->grids[level], stage.expected,
-                                          exact->history.at, exact->history.count};
-    TRY(migrad_refine(exact->refiner, &refinement, spare, error));
-    exact->next = spare;
-    exact->next_stage = stage;
-    return MIGRAD_OK;
-}
-
-static migrad_status prepare(migrad_belief *belief, migrad_error *error)
-{
-    struct exact *exact = belief->state;
-    struct maps *maps = exact->now;
-    const struct trial *trials = belief->trials.at;
-    const size_t count = belief->trials.count;
-    exact->next = NULL;
-    exact->history_before = exact->history.count;
-    if (exact->refiner) {
-        if (!RESIZE(exact->history, exact->history_before + count))
-            return NO_MEMORY(error, "the history of readings");
-        memcpy(exact->history.at + exact->history_before, trials, count * sizeof *trials);
-    }
-    memset(maps->sums, 0, (1 + maps->point_count) * sizeof(double));
-    TRY(migrad_maps_add_quiet(maps, trials, count, maps->sums, error));
-    TRY(migrad_maps_weigh(maps, trials, count, 0, &exact->peak, error));
-    if (!isinf(exact->peak))
-        return MIGRAD_OK;
-
-    // a map that was pruned, or one on a finer grid, may still allow the readings
-    for (size_t level = MAX(exact->stage.level, 1); level <= belief->options.refine_count;
-         level++) {
-        const migrad_status status = search(exact, level, error);
-        if (status != MIGRAD_ERR_IMPOSSIBLE)
-            return status;
-    }
-    return FAIL(error, MIGRAD_ERR_IMPOSSIBLE,
-                "the model rules the reading out: no map allows it together with the earlier ones "
-                "(is a leak or a miss rate wrongly 0?)");
-}
-
-static void advance(struct exact *exact)
-{
-    exact->now = exact->next;
-    exact->stage = exact->next_stage;
-}
-
-/* Searching each time the history has grown by a quarter bounds the total work. */
-static bool has_grown(const struct exact *exact, size_t since)
-{
-    return exact->history.count >= since + since / 4 + 8;
-}
-
-/* The list starts with the best map of the last search. Once that is unlikely, others may be
- * missing. */
-static bool is_stale(const struct exact *exact)
-{
-    return exact->stage.level > 0 &&
-           (has_grown(exact, exact->stage.searched) || exact->now->weight[0] < 1e-4);
-}
-
-static bool is_settled(struct exact *exact)
-{
-    struct stage *stage = &exact->stage;
-    if (!stage->marked || exact->now->entropy < MARKED_FALL * stage->marked_entropy) {
-        stage->marked = exact->history.count;
-        stage->marked_entropy = exact->now->entropy;
-    }
-    return exact->now->entropy < REFINE_BELOW || exact->history.count > stage->marked + PATIENCE;
-}
-
-static void finish(migrad_belief *belief, bool commit)
-{
-    struct exact *exact = belief->state;
-    if (!commit) {
-        exact->history.count = exact->history_before;
-        migrad_maps_normalise(exact->now);
-        return;
-    }
-    if (exact->next)
-        advance(exact);
-    else
-        migrad_maps_accept(exact->now, exact->peak);
-
-    // a search that fails leaves a belief that is sound, only coarser
-    if (is_stale(exact) && search(exact, exact->stage.level, NULL) == MIGRAD_OK)
-        advance(exact);
-    while (exact->stage.level < belief->options.refine_count && is_settled(exact) &&
-           (!exact->stage.blocked || has_grown(exact, exact->stage.blocked))) {
-        if (search(exact, exact->stage.level + 1, NULL) == MIGRAD_OK)
-            advance(exact);
-        else
-            exact->stage.blocked = exact->history.count;
-    }
-}
-
 static const struct maps *current(const migrad_belief *belief)
 {
     return ((const struct exact *)belief->state)->now;
@@ -213,7 +71,7 @@ static void summarise(const migrad_belief *belief, migrad_belief_summary *summar
 {
     const struct maps *maps = current(belief);
     describe_grid(&maps->grid, summary);
-    summary->expected = expected_count(maps);
+    summary->expected = migrad_maps_expected(maps);
     summary->hypotheses = maps->count;
     summary->entropy = maps->entropy;
 }
@@ -310,10 +168,9 @@ static void archive_list(struct exact *exact, struct archive *archive)
     size_t sets = maps->set_count - fixed, count = maps->count;
     ARCHIVE(archive, sets);
     ARCHIVE(archive, count);
-    const size_t budget = maps->belief->options.refined_maps;
-    if (!migrad_archive_require(archive,
-                                sets <= maps->set_room - BLOCK - fixed && count &&
-                                    count <= MIN(sets, budget ? budget : DEFAULT_REFINED_MAPS)))
+
+    if (!migrad_archive_require(archive, sets <= maps->set_room - BLOCK - fixed && count &&
+                                             count <= MIN(sets, maps_kept(&maps->belief->options))))
         return;
     migrad_archive_bytes(archive, maps->sets + fixed, sets * sizeof *maps->sets);
     for (size_t set = fixed; set < fixed + sets; set++)
@@ -324,6 +181,16 @@ static void archive_list(struct exact *exact, struct archive *archive)
         migrad_maps_add_run(maps, 0, maps->set_count - count, count);
         exact->now = maps;
     }
+}
+
+static bool has_its_peak(const struct maps *maps)
+{
+    size_t below = 0, at = 0;
+    for (size_t map = 0; map < BLOCK * maps->block_count; map++) {
+        below += maps->log_weight[map] < maps->peak;
+        at += maps->log_weight[map] == maps->peak;
+    }
+    return at && below + at == BLOCK * maps->block_count && fabs(maps->peak) < 1e100;
 }
 
 _Static_assert(sizeof(struct stage) == 48, "the checkpoint format has changed");
@@ -341,18 +208,23 @@ static void archive_exact(migrad_belief *belief, struct archive *archive)
     struct maps *maps = exact->now;
     ARCHIVE(archive, maps->peak);
     migrad_archive_bytes(archive, maps->log_weight, BLOCK * maps->block_count * sizeof(double));
-    bool has_peak = false;
-    for (size_t map = 0;
-         archive->reading && archive->status == MIGRAD_OK && map < BLOCK * maps->block_count;
-         map++) {
-        migrad_archive_require(archive, maps->log_weight[map] <= maps->peak);
-        has_peak |= maps->log_weight[map] == maps->peak;
-    }
-    if (archive->reading && migrad_archive_require(archive, has_peak && fabs(maps->peak) < 1e100 &&
-                                                                exact->stage.expected >= 0))
+    if (archive->reading && archive->status == MIGRAD_OK &&
+        migrad_archive_require(archive, has_its_peak(maps) && exact->stage.expected >= 0))
         migrad_maps_normalise(maps);
 }
 
-const struct filter migrad_exact_filter = {
-    create,   destroy,      prepare,     finish, summarise, marginals,     detect, hypotheses,
-    tabulate, independence, survey_size, survey, changed,   archive_exact, rehome};
+const struct filter migrad_exact_filter = {create,
+                                           destroy,
+                                           migrad_exact_prepare,
+                                           migrad_exact_finish,
+                                           summarise,
+                                           marginals,
+                                           detect,
+                                           hypotheses,
+                                           tabulate,
+                                           independence,
+                                           survey_size,
+                                           survey,
+                                           changed,
+                                           archive_exact,
+                                           rehome};

@@ -1,8 +1,35 @@
+/* The exact filter: every map of the first grid, then the most probable maps of finer ones. */
 #ifndef MIGRAD_BELIEF_EXACT_H
 #define MIGRAD_BELIEF_EXACT_H
 
-#include "belief/belief.h"
+#include "belief/refine.h"
+
+struct stage {
+    uint64_t level;    // 0 is the first grid
+    double expected;   // the prior's count on a finer grid
+    uint64_t searched; // the length of the history when maps were last sought
+    uint64_t blocked;  // or when the next grid last ruled the history out
+    uint64_t marked;   // the length of the history when the entropy last fell markedly
+    double marked_entropy;
+};
+
+struct exact {
+    struct maps first, finer[2], *now;
+    struct stage stage;
+    struct grid *grids; // of each level
+    struct refiner *refiner;
+    LIST(struct trial) history; // kept only if there are finer grids
+
+    // the update under way: either a new peak for `now`, or a list that replaces it
+    double peak;
+    struct maps *next;
+    struct stage next_stage;
+    size_t history_before;
+};
 
 extern const struct filter migrad_exact_filter;
+
+migrad_status migrad_exact_prepare(migrad_belief *belief, migrad_error *error);
+void migrad_exact_finish(migrad_belief *belief, bool commit);
 
 #endif

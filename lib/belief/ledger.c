@@ -66,7 +66,7 @@ void migrad_ledger_undo(struct ledger *ledger)
         const struct run run = ledger->runs.at[place];
         const struct run rest[2] = {{run.source, run.first, reading.first - 1},
                                     {run.source, reading.last + 1, run.last}};
-        const bool has_before = run.first<reading.first, has_after = run.last> reading.last;
+        const bool has_before = run.first != reading.first, has_after = run.last != reading.last;
         splice(ledger, place, 1, rest + !has_before, (size_t)has_before + has_after);
     }
 }

@@ -209,3 +209,12 @@ const double *migrad_maps_marginals(const struct maps *maps)
         mass[set] = MIN(mass[set] / maps->total, 1);
     return mass;
 }
+
+double migrad_maps_expected(const struct maps *maps)
+{
+    const double *mass = migrad_maps_marginals(maps) + 1;
+    double sum = 0;
+    for (size_t point = 0; point < maps->point_count; point++)
+        sum += mass[point];
+    return sum;
+}

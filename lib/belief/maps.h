@@ -65,6 +65,9 @@ void migrad_maps_normalise(struct maps *maps);
 /* The probability of each point, at the index of its single, in scratch memory. */
 const double *migrad_maps_marginals(const struct maps *maps);
 
+/* Their sum. */
+double migrad_maps_expected(const struct maps *maps);
+
 /* Lists every map of at most `most` points, with its prior. */
 migrad_status migrad_maps_enumerate(struct maps *maps, struct pool *pool, size_t most,
                                     migrad_error *error);

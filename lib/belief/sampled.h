@@ -82,8 +82,10 @@ struct sampled {
 
 extern const struct filter migrad_sampled_filter;
 
-/* Fills in the grid and the prior, where the options have none. */
+/* sampled_layout.c. The first fills in the grid and the prior, where the options have none. */
 migrad_status migrad_sampled_defaults(migrad_belief *belief, migrad_error *error);
+migrad_status migrad_sampled_lay_out(struct sampled *sampled, migrad_error *error);
+void migrad_sampled_weigh_plots(struct sampled *sampled);
 
 static const double LEAST_CUTOFF = 1e-6;
 

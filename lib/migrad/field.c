@@ -44,10 +44,7 @@ static migrad_status fill_patch(const struct field *field, size_t patch, void *m
     EACH_CELL(cell, grid, window) {
         poses[count] = field->robot->pose;
         for (int axis = 0; axis < grid->dimensions; axis++)
-            poses[count].position[axis] = grid_middle(grid, axis,
-                                                      axis == 0   ? x
-                                                      : axis == 1 ? y
-                                                                  : z);
+            poses[count].position[axis] = grid_middle(grid, axis, (size_t[]){x, y, z}[axis]);
         cells[count++] = cell;
     }
     struct prospect seen[MAX_SURVEYED], risked[MAX_SURVEYED] = {{0}};
@@ -82,11 +79,8 @@ migrad_status migrad_controller_field(migrad_controller *controller, const migra
     if (!controller || !cells)
         return REFUSE(error, "need a controller and a grid");
     TRY(migrad_team_check(events, hazards, robot, 1, error));
-    struct field field = {events,
-                          events->failure     ? events
-                          : hazards == events ? NULL
-                                              : hazards,
-                          robot, .information = information, .risk = risk};
+    struct field field = {events, effective_hazards(events, hazards), robot,
+                          .information = information, .risk = risk};
     TRY(migrad_grid_init(&field.grid, events->space, cells, error));
     field.memory_size = survey_room(events, field.hazards);
     if (!RESERVE(controller->scratch,

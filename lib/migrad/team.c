@@ -1,15 +1,10 @@
+/* Checks a team, and fills each robot's tables. */
 #include "migrad/team.h"
 
 #include "core/status.h"
 
-#include <string.h>
-
-/* A group is evaluated jointly within these budgets; past them, each robot has a neighbourhood. */
-enum {
-    MAX_OUTCOMES = 20000,
-    NEIGHBOURHOOD = 5,
-    SAMPLED_GROUP = 6
-}; // samples would bias a larger one
+/* A group is evaluated jointly within these budgets. Samples would bias a larger one. */
+enum { MAX_OUTCOMES = 20000, SAMPLED_GROUP = 6 };
 static const double MAX_WORK = 0x1p32;
 
 migrad_status migrad_team_check(const migrad_belief *events, const migrad_belief *hazards,
@@ -59,11 +54,6 @@ static void choose_axes(struct team *team)
     }
 }
 
-static size_t table_size(const struct team *team, int side)
-{
-    return team->sides[side].stride * table_plane_count(&team->layout);
-}
-
 /* Lays out the tables, and then the kernel's memory for each thread. */
 static migrad_status lay_out(struct team *team, migrad_error *error)
 {
@@ -95,12 +85,6 @@ static migrad_status lay_out(struct team *team, migrad_error *error)
     return MIGRAD_OK;
 }
 
-static const struct likelihood *model_of(const struct team *team, int side, size_t member)
-{
-    return side ? team->hazards->failure
-                : &team->events->models[team->members.at[member].robot->sensor];
-}
-
 static migrad_status tabulate(const struct team *team, size_t member, migrad_error *error)
 {
     for (int side = 0; side < 1 + (team->hazards != NULL); side++) {
@@ -121,124 +105,15 @@ static void tabulate_task(void *context, size_t member, size_t worker)
     team->members.at[member].status = tabulate(team, member, NULL);
 }
 
-/* Some members, the first `reported` of which get their derivatives written. */
-struct selection {
-    size_t members[MAX_GROUP], count, reported;
-    size_t worker, threads;
-};
-
-static struct group assemble(const struct team *team, const struct selection *chosen)
-{
-    struct group group = {team->method,
-                          chosen->count,
-                          chosen->reported ? team->layout.axis_count : 0,
-                          team->sides[0],
-                          team->sides[1],
-                          {0},
-                          chosen->threads,
-                          team->memory + chosen->worker * team->worker_size};
-    for (int side = 0; side < 1 + (team->hazards != NULL); side++) {
-        struct side *seen = side ? &group.hazards : &group.events;
-        for (size_t i = 0; i < chosen->count; i++) {
-            seen->planes[i] =
-                team->sides[side].planes[0] + chosen->members[i] * table_size(team, side);
-            seen->no_leak[i] = 1 - model_of(team, side, chosen->members[i])->model.leak;
-        }
-    }
-    return group;
-}
-
-/* The caller's number for one of the kernel's coordinates. */
-static size_t parameter(const struct team *team, const struct selection *chosen, size_t coordinate)
-{
-    const size_t axes = team->layout.axis_count;
-    return team->members.at[chosen->members[coordinate / axes]].index * AXES +
-           team->layout.axes[coordinate % axes];
-}
-
-static double evaluate(const struct team *team, const struct selection *chosen)
-{
-    if (!chosen->count)
-        return 0;
-    struct group group = assemble(team, chosen);
-    struct group_result result;
-    const migrad_isa isa = team->events->options.isa;
-    const size_t reported = chosen->reported * group.axis_count;
-    if (!team->hessian || !reported)
-        SIMD_PICK(isa, migrad_gradient_kernel)(&group, &result);
-    for (size_t first = 0; team->hessian && first < reported; first += HESSIAN_COLUMNS) {
-        for (size_t i = 0; i < HESSIAN_COLUMNS; i++)
-            group.columns[i] = MIN(first + i, reported - 1);
-        SIMD_PICK(isa, migrad_hessian_kernel)(&group, &result);
-        for (size_t i = 0; i < HESSIAN_COLUMNS; i++) {
-            double *row = team->hessian +
-                          parameter(team, chosen, group.columns[i]) * team->robot_count * AXES;
-            for (size_t other = 0; other < chosen->count * group.axis_count; other++)
-                row[parameter(team, chosen, other)] = result.derivatives[other][1 + i];
-        }
-    }
-    for (size_t i = 0; team->gradient && i < reported; i++)
-        team->gradient[parameter(team, chosen, i)] = result.derivatives[i][0];
-    return result.value;
-}
-
-/* By the chain rule, a member's share is what it adds to its neighbours that come before it. */
-static void approximate(const struct team *team, size_t member, struct selection *chosen)
-{
-    chosen->count = migrad_team_nearest(team, member, NEIGHBOURHOOD, chosen->members);
-    chosen->reported = 1;
-    if (team->layout.order)
-        evaluate(team, chosen);
-    const size_t neighbours = chosen->count;
-    chosen->count = chosen->reported = 0;
-    for (size_t i = 1; i < neighbours; i++) {
-        if (chosen->members[i] < member)
-            chosen->members[chosen->count++] = chosen->members[i];
-    }
-    const double without = evaluate(team, chosen);
-    chosen->members[chosen->count++] = member;
-    team->members.at[member].value = evaluate(team, chosen) - without;
-    team->members.at[member].approximate = true;
-}
-
-static void evaluate_member(const struct team *team, size_t member, struct selection *chosen)
-{
-    struct member *members = team->members.at;
-    if (members[members[member].cluster].cluster_size > team->group_limit) {
-        approximate(team, member, chosen);
-    } else if (members[member].cluster == member) {
-        for (size_t next = member; next < team->members.count; next = members[next].next)
-            chosen->members[chosen->count++] = next;
-        chosen->reported = chosen->count;
-        members[member].value = evaluate(team, chosen);
-    }
-}
-
-static void evaluate_task(void *context, size_t member, size_t worker)
-{
-    evaluate_member(context, member, &(struct selection){.worker = worker, .threads = 1});
-}
-
-static void symmetrise(double *matrix, size_t size)
-{
-    for (size_t row = 0; matrix && row < size; row++) {
-        for (size_t column = 0; column < row; column++)
-            matrix[row * size + column] = matrix[column * size + row] =
-                (matrix[row * size + column] + matrix[column * size + row]) / 2;
-    }
-}
-
-static migrad_status prepare(struct team *team, migrad_objective objective,
-                             const migrad_robot *robots, migrad_error *error)
+migrad_status migrad_team_prepare(struct team *team, migrad_objective objective,
+                                  const migrad_robot *robots, migrad_error *error)
 {
     const bool both = objective == MIGRAD_READINGS_AND_FAILURES;
-    if (team->events->failure) {
-        team->hazards = team->events;
+    team->hazards = effective_hazards(team->events, team->hazards);
+    if (team->hazards == team->events)
         team->method = both ? LINKED_BOTH : LINKED_READINGS;
-    } else {
-        team->hazards = team->hazards == team->events ? NULL : team->hazards;
+    else
         team->method = !team->hazards ? SAFE : both ? BOTH : READINGS;
-    }
     if (!RESERVE(team->members, team->robot_count))
         return NO_MEMORY(error, "the team");
     team->members.count = 0;
@@ -254,41 +129,6 @@ static migrad_status prepare(struct team *team, migrad_objective objective,
         if (team->members.at[member].status != MIGRAD_OK)
             TRY(tabulate(team, member, error)); // again, for the message
     }
-    return MIGRAD_OK;
-}
-
-migrad_status migrad_team_evaluate(struct team *team, migrad_objective objective,
-                                   const migrad_robot *robots, migrad_information *result,
-                                   migrad_error *error)
-{
-    team->gradient = result->gradient;
-    team->hessian = result->hessian;
-    TRY(prepare(team, objective, robots, error));
-    const size_t parameters = team->robot_count * AXES, count = team->members.count;
-    if (team->gradient)
-        memset(team->gradient, 0, parameters * sizeof(double));
-    if (team->hessian)
-        memset(team->hessian, 0, parameters * parameters * sizeof(double));
-
-    // one group shares its hypotheses among the threads; several groups take a thread each
-    const migrad_belief *hazards = team->hazards ? team->hazards : team->events;
-    // shared hazards couple only what distant robots survive, which I(S;Y,F) does not depend on
-    migrad_team_cluster(
-        team, fmax(team->events->filter->independence(team->events),
-                   team->method == READINGS ? hazards->filter->independence(hazards) : 0));
-    if (count && count <= team->group_limit && team->members.at[0].cluster_size == count)
-        evaluate_member(team, 0, &(struct selection){.threads = team->threads});
-    else
-        migrad_parallel(team->threads, count, evaluate_task, team);
-
-    symmetrise(team->hessian, parameters);
-    result->value = 0;
-    result->approximate = 0;
-    for (size_t member = 0; member < count; member++) {
-        result->value += team->members.at[member].value;
-        result->approximate += team->members.at[member].approximate;
-    }
-    result->value = MAX(result->value, 0);
     return MIGRAD_OK;
 }
 

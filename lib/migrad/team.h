@@ -9,6 +9,9 @@
 
 enum { MAX_ROBOTS = 1 << 14 };
 
+/* In a group that is too large, each robot is evaluated with its nearest: this many in all. */
+enum { NEIGHBOURHOOD = 5 };
+
 /* A robot that has not failed. */
 struct member {
     const migrad_robot *robot;
@@ -36,6 +39,24 @@ struct team {
     struct side sides[2]; // planes[0] is where the first member's table starts
 };
 
+static inline size_t table_size(const struct team *team, int side)
+{
+    return team->sides[side].stride * table_plane_count(&team->layout);
+}
+
+static inline const struct likelihood *model_of(const struct team *team, int side, size_t member)
+{
+    return side ? team->hazards->failure
+                : &team->events->models[team->members.at[member].robot->sensor];
+}
+
+/* The events if they are linked, and NULL if there are no hazards. */
+static inline const migrad_belief *effective_hazards(const migrad_belief *events,
+                                                     const migrad_belief *hazards)
+{
+    return events->failure ? events : hazards == events ? NULL : hazards;
+}
+
 migrad_status migrad_team_check(const migrad_belief *events, const migrad_belief *hazards,
                                 const migrad_robot *robots, size_t count, migrad_error *error);
 
@@ -43,6 +64,10 @@ migrad_status migrad_team_check(const migrad_belief *events, const migrad_belief
 migrad_status migrad_team_evaluate(struct team *team, migrad_objective objective,
                                    const migrad_robot *robots, migrad_information *result,
                                    migrad_error *error);
+
+/* Its first part: lists the members, and fills their tables. */
+migrad_status migrad_team_prepare(struct team *team, migrad_objective objective,
+                                  const migrad_robot *robots, migrad_error *error);
 
 void migrad_team_free(struct team *team);
 

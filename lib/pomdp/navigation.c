@@ -108,29 +108,48 @@ static migrad_status add_places(struct builder *builder, migrad_error *error)
                                      "the start belief", error);
 }
 
-static migrad_status add_passages(struct builder *builder, migrad_error *error)
+static int by_start_move_and_end(const void *left, const void *right)
+{
+    const migrad_passage *a = left, *b = right;
+    const int64_t gaps[] = {(int64_t)a->from - b->from, (int64_t)a->move - b->move,
+                            (int64_t)a->to - b->to};
+    const int64_t gap = gaps[0] ? gaps[0] : gaps[1] ? gaps[1] : gaps[2];
+    return (gap > 0) - (gap < 0);
+}
+
+/* The passages of one move from one place, by their ends. One that is listed twice counts twice. */
+static migrad_status add_move(struct builder *builder, const migrad_passage *ways, size_t count,
+                              migrad_error *error)
 {
     const migrad_navigation *task = &builder->task;
-    struct ways {
-        uint32_t all, home; // the latter lead back to the same place
-    } * ways;
-    if (!TAKE(&builder->pool, ways, task->place_count * builder->moves))
-        return NO_MEMORY(error, "the passages");
-    const migrad_passage *end = task->passages + task->passage_count;
-    for (const migrad_passage *edge = task->passages; edge < end; edge++) {
-        ways[(size_t)edge->from * builder->moves + edge->move].all++;
-        ways[(size_t)edge->from * builder->moves + edge->move].home += edge->to == edge->from;
+    const uint32_t move = ways->move, from = ways->from;
+    TRY(put(builder, MIGRAD_TRANSITION, move, from, from, task->slip, error));
+    for (size_t i = 0, alike = 1; i < count; i++) {
+        const uint32_t to = ways[i].to;
+        alike = i && to == ways[i - 1].to ? alike + 1 : 1;
+        TRY(put(builder, MIGRAD_TRANSITION, move, from, to,
+                (to == from ? task->slip : 0) + (1 - task->slip) * (double)alike / (double)count,
+                error));
+        if (to != from)
+            TRY(put(builder, MIGRAD_REWARD, move, from, to,
+                    task->places[to].reward - task->move_cost, error));
     }
-    for (const migrad_passage *edge = task->passages; edge < end; edge++) {
-        const struct ways own = ways[(size_t)edge->from * builder->moves + edge->move];
-        const double chance = (1 - task->slip) / own.all;
-        if (edge->from == task->goal || edge->from == edge->to)
-            continue;
-        TRY(put(builder, MIGRAD_TRANSITION, edge->move, edge->from, edge->from,
-                task->slip + own.home * chance, error));
-        TRY(put(builder, MIGRAD_TRANSITION, edge->move, edge->from, edge->to, chance, error));
-        TRY(put(builder, MIGRAD_REWARD, edge->move, edge->from, edge->to,
-                task->places[edge->to].reward - task->move_cost, error));
+    return MIGRAD_OK;
+}
+
+static migrad_status add_passages(struct builder *builder, migrad_error *error)
+{
+    const size_t count = builder->task.passage_count;
+    migrad_passage *all =
+        migrad_pool_copy(&builder->pool, builder->task.passages, count, sizeof *all);
+    if (!all)
+        return count ? NO_MEMORY(error, "the passages") : MIGRAD_OK;
+    qsort(all, count, sizeof *all, by_start_move_and_end);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && all[end].from == all[first].from && all[end].move == all[first].move)
+            end++;
+        if (all[first].from != builder->task.goal)
+            TRY(add_move(builder, all + first, end - first, error));
     }
     return MIGRAD_OK;
 }

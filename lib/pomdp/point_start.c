@@ -23,9 +23,9 @@ static bool start_lower(struct point_solver *solver, struct sparse start, double
     for (uint32_t action = 0; action < model->actions && (!action || !solver->budget->stop);
          action++) {
         const double *reward = model->expected + action * model->states;
-        double worst = INFINITY, change;
-        for (size_t state = 0; state < model->states; state++)
-            worst = MIN(worst, reward[state]);
+        const double worst =
+            extremes(reward, model->states, (struct range){INFINITY, -INFINITY}).low;
+        double change;
         for (size_t state = 0; state < model->states; state++)
             values[state] = for_ever(model, worst, false);
         const struct sheet itself = {values, 1, 1};
@@ -104,12 +104,9 @@ static double sweep_upper(struct point_solver *solver, bool sees_state, double *
 bool migrad_point_start(struct point_solver *solver, struct sparse start)
 {
     const migrad_pomdp *model = solver->model;
-    double least = INFINITY, most = -INFINITY, *sums;
-    for (size_t i = 0; i < model->actions * model->states; i++) {
-        least = MIN(least, model->expected[i]);
-        most = MAX(most, model->expected[i]);
-    }
-    const double ceiling = for_ever(model, most, true);
+    const struct range rewards = reward_range(model);
+    const double ceiling = for_ever(model, rewards.high, true);
+    double *sums;
     solver->informed =
         (struct sheet){NULL, SHEET_PAD * divide_up(model->actions, SHEET_PAD), model->actions};
     TAKE(&solver->pool, solver->informed.values, model->states * solver->informed.stride);
@@ -120,7 +117,7 @@ bool migrad_point_start(struct point_solver *solver, struct sparse start)
             i % solver->informed.stride < model->actions ? ceiling : NO_VECTOR;
     for (size_t state = 0; state < model->states; state++)
         solver->sawtooth.plane[state] = ceiling;
-    if (!start_lower(solver, start, ceiling - for_ever(model, least, false)))
+    if (!start_lower(solver, start, ceiling - for_ever(model, rewards.low, false)))
         return solver->vectors.count;
     const double floor = solver->best(&solver->vectors, start).value;
     for (int sees_state = 1; sees_state >= 0; sees_state--) {

@@ -90,32 +90,35 @@ static uint32_t add_point(struct sawtooth *bound, struct sparse belief, uint64_t
     return (uint32_t)bound->points.count++;
 }
 
+/* One over a point's `i`th probability. */
+static double reciprocal_of(const struct sawtooth *bound, uint32_t point, size_t i)
+{
+    return depth_of(bound, point)[(1 + i) * bound->faces.at[bound->points.at[point].face].room];
+}
+
+/* A belief that differs only in its tiny entries would not bound this one. */
+static bool is_at(const struct sawtooth *bound, uint32_t point, struct sparse belief)
+{
+    bool is_same = has_support(&bound->faces.at[bound->points.at[point].face], belief);
+    for (size_t i = 0; is_same && i < belief.count; i++)
+        is_same = fabs(belief.value[i] * reciprocal_of(bound, point, i) - 1) < 1e-9;
+    return is_same;
+}
+
 uint32_t migrad_sawtooth_point(struct sawtooth *bound, struct sparse belief, double *values)
 {
     if (!make_room(bound))
         return UINT32_MAX;
     const uint64_t hash = hash_of(belief);
     uint32_t *slot = slot_of(bound, hash);
-    // a belief that differs only in its tiny entries would not bound this one
-    bool is_same = *slot && has_support(&bound->faces.at[bound->points.at[*slot - 1].face], belief);
-    for (size_t i = 0; is_same && i < belief.count; i++)
-        is_same =
-            fabs(belief.value[i] *
-                     depth_of(
-                         bound,
-                         *slot -
-                             1)[(1 + i) * bound->faces.at[bound->points.at[*slot - 1].face].room] -
-                 1) < 1e-9;
-    if (!is_same) {
-        const uint32_t point = add_point(bound, belief, hash);
-        if (point == UINT32_MAX)
-            return point;
-        *slot = point + 1;
-    }
-    const size_t room = bound->faces.at[bound->points.at[*slot - 1].face].room;
+    const uint32_t point =
+        *slot && is_at(bound, *slot - 1, belief) ? *slot - 1 : add_point(bound, belief, hash);
+    if (point == UINT32_MAX)
+        return point;
+    *slot = point + 1;
     for (size_t i = 0; i < belief.count; i++)
-        values[i] = 1 / depth_of(bound, *slot - 1)[(1 + i) * room];
-    return *slot - 1;
+        values[i] = 1 / reciprocal_of(bound, point, i);
+    return point;
 }
 
 void migrad_sawtooth_free(struct sawtooth *bound)

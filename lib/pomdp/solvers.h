@@ -2,6 +2,7 @@
 #ifndef MIGRAD_POMDP_SOLVERS_H
 #define MIGRAD_POMDP_SOLVERS_H
 
+#include "core/scalar.h"
 #include "pomdp/budget.h"
 #include "pomdp/policy.h"
 
@@ -21,6 +22,24 @@ static inline double contraction(const migrad_pomdp *model, bool most)
 static inline double for_ever(const migrad_pomdp *model, double reward, bool above)
 {
     return reward / (1 - contraction(model, above == (reward > 0)));
+}
+
+struct range {
+    double low, high;
+};
+
+/* Widens a range to hold some values. */
+static inline struct range extremes(const double *values, size_t count, struct range range)
+{
+    for (size_t i = 0; i < count; i++)
+        range = (struct range){MIN(range.low, values[i]), MAX(range.high, values[i])};
+    return range;
+}
+
+static inline struct range reward_range(const migrad_pomdp *model)
+{
+    return extremes(model->expected, model->actions * model->states,
+                    (struct range){INFINITY, -INFINITY});
 }
 
 #endif

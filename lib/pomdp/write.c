@@ -38,7 +38,8 @@ static void put_entry(struct printer *printer, migrad_pomdp_table table, const u
     const migrad_pomdp_set sets[4] = {
         MIGRAD_ACTIONS, MIGRAD_STATES,
         table == MIGRAD_OBSERVATION ? MIGRAD_OBSERVATIONS : MIGRAD_STATES, MIGRAD_OBSERVATIONS};
-    putc_unlocked("TOR"[table], printer -> stream);
+    const char letter = "TOR"[table];
+    putc_unlocked(letter, printer->stream);
     for (int i = 0; i < (table == MIGRAD_REWARD ? 4 : 3); i++) {
         char number[16];
         fputs_unlocked(i ? " : " : ": ", printer->stream);

@@ -91,6 +91,7 @@ void migrad_mission_destroy(migrad_mission *mission)
     free(mission->agents.at);
     free(mission->tours.cells.at);
     free(mission->next.at);
+    free(mission->turns.at);
 
     free(mission);
 }

@@ -95,6 +95,7 @@ struct migrad_mission {
     } alarms[MAX_ALARMS];
 
     // scratch
+    LIST(struct turn) turns;
 
     char *survey_memory;           // for each thread
     struct survey *surveys;        // that wait to be shared among them
@@ -173,10 +174,6 @@ void migrad_outlook_refresh(struct turn *turn, uint32_t patch);
 void migrad_outlook_queue(const struct turn *turn);
 void migrad_outlook_survey_queue(migrad_mission *mission);
 void migrad_outlook_forget(migrad_mission *mission, const double at[3], double reach);
-/* Points a camera where it would learn most. */
-void migrad_outlook_aim(struct turn *turn, migrad_pose *pose);
-/* The chance of failing at a pose, as the belief has it now. */
-double migrad_outlook_risk(struct turn *turn, const migrad_pose *pose);
 
 static inline struct worth worth_of(struct turn *turn, uint32_t node)
 {
@@ -185,6 +182,13 @@ static inline struct worth worth_of(struct turn *turn, uint32_t node)
         migrad_outlook_refresh(turn, patch);
     return turn->outlook->nodes[node];
 }
+
+/* worth.c. The first fills in a patch's nodes, and returns their largest gain. */
+double migrad_worth_survey(struct turn *turn, uint32_t patch, void *memory);
+/* Points a camera where it would learn most. */
+void migrad_worth_aim(struct turn *turn, migrad_pose *pose);
+/* The chance of failing at a pose, as the belief has it now. */
+double migrad_worth_risk(struct turn *turn, const migrad_pose *pose);
 
 /* routes.c */
 struct findings {
@@ -219,6 +223,10 @@ bool migrad_tours_continue(struct turn *turn);
 void migrad_plan_lookahead(struct turn *turn);
 void migrad_plan_sweep(struct turn *turn);
 void migrad_plan_gradient(struct turn *turn, const migrad_pose *next);
-void migrad_sweep_share_out(migrad_mission *mission, const migrad_robot *robots, size_t count);
+
+/* lanes.c. Gives each robot its stretch of the lawnmower's path. */
+void migrad_lanes_share_out(migrad_mission *mission, const migrad_robot *robots, size_t count);
+/* The node that the agent has come to on that stretch, or NO_NODE. */
+uint32_t migrad_lanes_node(const struct turn *turn);
 
 #endif

@@ -35,7 +35,7 @@ static void heed_news(const struct turn *turn)
     struct agent *agent = turn->agent;
     const double *at = turn->robot->pose.position;
     if (distance(at, agent->expected) > 2 * MAX(turn->stride, mission->roadmap.side) ||
-        agent->status == MIGRAD_PLAN_NONE ||
+        agent->status == MIGRAD_PLAN_NONE || agent->status == MIGRAD_PLAN_STRANDED ||
         (has_route(agent) &&
          !roadmap_is_clear(&mission->roadmap, at, agent->waypoints[agent->passed])))
         agent->due = agent->waypoint_count = agent->passed = 0;
@@ -69,11 +69,11 @@ static void steer(struct turn *turn, migrad_pose *next)
     if (mission->options.planner != MIGRAD_GRADIENT || agent->goal != NO_NODE)
         migrad_waypoints_follow(turn, next);
     if (turn->sensor->directional && mission->options.planner != MIGRAD_GRADIENT)
-        migrad_outlook_aim(turn, next);
+        migrad_worth_aim(turn, next);
 
     const double cap = mission->options.max_risk,
-                 risk = cap > 0 ? migrad_outlook_risk(turn, next) : 0;
-    if (risk > cap && risk > migrad_outlook_risk(turn, &turn->robot->pose)) {
+                 risk = cap > 0 ? migrad_worth_risk(turn, next) : 0;
+    if (risk > cap && risk > migrad_worth_risk(turn, &turn->robot->pose)) {
         *next = turn->robot->pose;
         agent->status = MIGRAD_PLAN_BLOCKED;
         agent->due = agent->waypoint_count = agent->passed = 0;
@@ -100,53 +100,39 @@ static void claim_for_teammate(const struct turn *turn)
     migrad_claim(mission, turn->agent, nodes, count, claim_reach(turn->sensor));
 }
 
-static struct turn locate(migrad_mission *mission, const migrad_robot *robots, size_t index,
-                          migrad_error *error)
+/* A robot that is not to be steered gets no outlook. */
+static migrad_status locate(migrad_mission *mission, const migrad_robot *robot, struct turn *turn,
+                            migrad_error *error)
 {
-    const migrad_robot *robot = &robots[index];
-    struct turn turn = {mission, robot, .sensor = &mission->events->models[robot->sensor],
-                        .error = error};
-    turn.stride = controller_stride(mission->controller, turn.sensor);
-    if (robot->state != MIGRAD_ROBOT_READY)
-        return turn;
-    memcpy(turn.foothold, robot->pose.position, sizeof turn.foothold);
-    if (space_find_foothold(mission->space, turn.foothold, mission->roadmap.side))
-        turn.start = migrad_roadmap_locate(&mission->roadmap, turn.foothold);
-    else
-        turn.status =
-            REFUSE(error, "robot %zu at (%.10g, %.10g) is not in free space inside the fence",
-                   index, turn.foothold[0], turn.foothold[1]);
-    if (turn.status == MIGRAD_OK)
-        turn.status = migrad_outlook_find(mission, robot, &turn.outlook, error);
-    return turn;
-}
-
-/* Once the agents match the team. */
-static struct turn turn_of(migrad_mission *mission, const migrad_robot *robots, size_t index,
-                           migrad_error *error)
-{
-    struct turn turn = locate(mission, robots, index, error);
-    turn.agent = &mission->agents.at[index];
-    return turn;
+    *turn = (struct turn){mission, robot, .sensor = &mission->events->models[robot->sensor],
+                          .error = error};
+    turn->stride = controller_stride(mission->controller, turn->sensor);
+    memcpy(turn->foothold, robot->pose.position, sizeof turn->foothold);
+    if (robot->state != MIGRAD_ROBOT_READY ||
+        !space_find_foothold(mission->space, turn->foothold, mission->roadmap.side))
+        return MIGRAD_OK;
+    turn->start = migrad_roadmap_locate(&mission->roadmap, turn->foothold);
+    return migrad_outlook_find(mission, robot, &turn->outlook, error);
 }
 
 /* What must be known of every robot before any is planned for. */
-static void brief(struct turn turn)
+static void brief(const struct turn *turn)
 {
-    struct agent *agent = turn.agent;
-    if (turn.robot->state == MIGRAD_ROBOT_READY) {
-        heed_news(&turn);
-        if (turn.mission->options.planner == MIGRAD_LOOKAHEAD && !agent->is_touring &&
-            is_due(&turn))
-            migrad_outlook_queue(&turn);
+    struct agent *agent = turn->agent;
+    if (turn->outlook) {
+        heed_news(turn);
+        if (turn->mission->options.planner == MIGRAD_LOOKAHEAD && !agent->is_touring &&
+            is_due(turn))
+            migrad_outlook_queue(turn);
         return;
     }
-    agent->status = MIGRAD_PLAN_NONE;
+    agent->status =
+        turn->robot->state == MIGRAD_ROBOT_READY ? MIGRAD_PLAN_STRANDED : MIGRAD_PLAN_NONE;
     agent->waypoint_count = agent->passed = 0;
-    if (turn.robot->state == MIGRAD_ROBOT_TEAMMATE)
-        claim_for_teammate(&turn);
+    if (turn->robot->state == MIGRAD_ROBOT_TEAMMATE)
+        claim_for_teammate(turn);
     else
-        migrad_claim(turn.mission, agent, NULL, 0, 0);
+        migrad_claim(turn->mission, agent, NULL, 0, 0);
 }
 
 static migrad_status begin_step(migrad_mission *mission, const migrad_robot *robots, size_t count,
@@ -154,23 +140,25 @@ static migrad_status begin_step(migrad_mission *mission, const migrad_robot *rob
 {
     TRY(migrad_team_check(mission->events, mission->hazards, robots, count, error));
     size_t newcomers = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         newcomers += i >= mission->agents.count || mission->agents.at[i].id != robots[i].id;
-        TRY(locate(mission, robots, i, error).status);
-    }
-    if (!RESIZE(mission->next, count) ||
+    if (!RESIZE(mission->next, count) || !RESIZE(mission->turns, count) ||
         !RESERVE(mission->agents, mission->agents.count + newcomers))
         return NO_MEMORY(error, "the plans");
+    for (size_t i = 0; i < count; i++)
+        TRY(locate(mission, &robots[i], &mission->turns.at[i], error));
     if (mission->options.planner == MIGRAD_GRADIENT)
         TRY(migrad_controller_step(mission->controller, mission->events, mission->hazards, robots,
                                    count, mission->next.at, NULL, error));
     mission->step++;
     mission->surveyed = 0;
     if (match_team(mission, robots, count))
-        (mission->options.planner == MIGRAD_SWEEP ? migrad_sweep_share_out
+        (mission->options.planner == MIGRAD_SWEEP ? migrad_lanes_share_out
                                                   : migrad_tours_plan)(mission, robots, count);
-    for (size_t i = 0; i < count; i++)
-        brief(turn_of(mission, robots, i, NULL));
+    for (size_t i = 0; i < count; i++) {
+        mission->turns.at[i].agent = &mission->agents.at[i];
+        brief(&mission->turns.at[i]);
+    }
     migrad_outlook_survey_queue(mission);
     const double crossing = controller_stride(mission->controller, mission->events->models) /
                             mission->events->models->model.range;
@@ -187,12 +175,12 @@ migrad_status migrad_mission_plan(migrad_mission *mission, const migrad_robot *r
         return REFUSE(error, "need a mission and room for the plans");
     TRY(begin_step(mission, robots, count, error));
     for (size_t i = 0; i < count; i++) {
-        struct turn turn = turn_of(mission, robots, i, error);
-        if (mission->options.planner != MIGRAD_GRADIENT)
+        struct turn *turn = &mission->turns.at[i];
+        if (mission->options.planner != MIGRAD_GRADIENT || !turn->outlook)
             mission->next.at[i] = robots[i].pose;
-        if (robots[i].state == MIGRAD_ROBOT_READY)
-            steer(&turn, &mission->next.at[i]);
-        TRY(turn.status);
+        if (turn->outlook)
+            steer(turn, &mission->next.at[i]);
+        TRY(turn->status);
     }
     mission->alarm_count = 0;
 
@@ -209,8 +197,8 @@ migrad_status migrad_mission_plan(migrad_mission *mission, const migrad_robot *r
                           agent->status};
         memcpy(plan->goal, plan->route + 3 * (size_t)(plan->route_length - 1), sizeof plan->goal);
         present += robots[i].state != MIGRAD_ROBOT_LOST;
-        steered += robots[i].state == MIGRAD_ROBOT_READY;
-        idle += robots[i].state == MIGRAD_ROBOT_READY && agent->is_idle;
+        steered += mission->turns.at[i].outlook != NULL;
+        idle += mission->turns.at[i].outlook && agent->is_idle;
     }
     if (state)
         *state = !present                     ? MIGRAD_MISSION_TEAM_LOST

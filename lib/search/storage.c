@@ -18,7 +18,7 @@ static void archive_agent(migrad_mission *mission, struct agent *agent, struct a
     if (!migrad_archive_require(
             archive,
             agent->passed <= agent->waypoint_count && agent->waypoint_count <= MAX_WAYPOINTS &&
-                agent->claim_count <= MAX_CLAIMS && agent->status <= MIGRAD_PLAN_NONE &&
+                agent->claim_count <= MAX_CLAIMS && agent->status <= MIGRAD_PLAN_STRANDED &&
                 agent->tour_end <= mission->tours.cells.count && agent->toured <= agent->tour_end &&
                 agent->sweep_first <= 2 * mission->roadmap.grid.count &&
                 agent->sweep_length <= 2 * mission->roadmap.grid.count &&

@@ -58,34 +58,43 @@ static void pass_on(const struct floor *floor, size_t pixel, int east, int north
         memcpy(floor->to_free[pixel], offered, sizeof offered);
 }
 
-/* Two sweeps over the blocked pixels, each of which looks at the two neighbours that it has passed.
+/* Goes along a span of blocked pixels one `way`, and offers each the way of the one before. */
+static void pass_along(const struct floor *floor, size_t row, struct span blocked, int way)
+{
+    for (size_t i = 0; i < blocked.end - blocked.start; i++) {
+        const size_t column = way > 0 ? blocked.start + i : blocked.end - 1 - i;
+        if (column != (way > 0 ? 0 : floor->width - 1))
+            pass_on(floor, row * floor->width + column, -way, 0);
+    }
+}
+
+/* The blocked pixels of a row learn from the row that is `north` of it, and then from each other.
  */
+static void pass_to_row(const struct floor *floor, size_t row, int north, bool is_first)
+{
+    const size_t width = floor->width;
+    const bool has_neighbour = row != (north < 0 ? 0 : floor->height - 1);
+    for (struct span open = {0}; open.end < width;) {
+        const size_t start = open.end;
+        next_open(floor->free + row * width, width, &open);
+        for (size_t pixel = row * width + start; pixel < row * width + open.start; pixel++) {
+            if (is_first)
+                floor->to_free[pixel][0] = NO_FREE_PIXEL;
+            if (has_neighbour)
+                pass_on(floor, pixel, 0, north);
+        }
+        pass_along(floor, row, (struct span){start, open.start}, 1);
+        pass_along(floor, row, (struct span){start, open.start}, -1);
+    }
+}
+
+/* Danielsson's sweeps, over the blocked pixels alone. */
 void migrad_floor_find_ways(const struct floor *floor)
 {
-    const uint32_t width = (uint32_t)floor->width, count = width * (uint32_t)floor->height;
-    for (uint32_t pixel = 0; pixel < count; pixel++) {
-        const uint8_t *next = floor->free[pixel] ? memchr(floor->free + pixel, 0, count - pixel)
-                                                 : floor->free + pixel;
-        if (!next)
-            break;
-        pixel = (uint32_t)(next - floor->free);
-        floor->to_free[pixel][0] = NO_FREE_PIXEL;
-        if (pixel % width)
-            pass_on(floor, pixel, -1, 0);
-        if (pixel >= width)
-            pass_on(floor, pixel, 0, -1);
-    }
-    for (uint32_t pixel = count; pixel--;) {
-        const uint8_t *next =
-            floor->free[pixel] ? memrchr(floor->free, 0, pixel) : floor->free + pixel;
-        if (!next)
-            break;
-        pixel = (uint32_t)(next - floor->free);
-        if ((pixel + 1) % width)
-            pass_on(floor, pixel, 1, 0);
-        if (pixel + width < count)
-            pass_on(floor, pixel, 0, 1);
-    }
+    for (size_t row = 0; row < floor->height; row++)
+        pass_to_row(floor, row, -1, true);
+    for (size_t row = floor->height; row--;)
+        pass_to_row(floor, row, 1, false);
 }
 
 void migrad_floor_inflate(const struct floor *floor, double radius, uint8_t *scratch)

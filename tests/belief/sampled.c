@@ -63,6 +63,37 @@ TEST_EACH(samples_agree_with_the_exact_belief_on_a_fine_grid, 12)
     migrad_space_destroy(space);
 }
 
+/* With no bound on the count, readings act only nearby, and most of them by thinning. */
+TEST_EACH(local_updates_agree_with_the_exact_belief, 3)
+{
+    struct random random = test_random(_i);
+    const migrad_model sensor = {sizeof sensor,  (migrad_shape)_i, .range = _i ? 1 : 1.5,
+                                 .steepness = 3, .miss = 0.2,      .leak = 0.02};
+    migrad_space *space = make_space(16, 0);
+    migrad_belief_options options = {
+        .sensors = &sensor, .cells = {48, 48}, .expected = 0.1, .samples = 2048, .trust_model = 1};
+    migrad_belief *sampled = make_belief(space, options);
+    options.kind = MIGRAD_EXACT;
+    options.max_count = 2;
+    migrad_belief *exact = make_belief(space, options);
+    migrad_reading readings[70];
+    for (size_t i = 0; i < LENGTH(readings); i++) {
+        readings[i] = sense(&sensor, space, random_pose(&random, i % 2 ? 16 : 7, 0),
+                            (double[]){4.2, 3.7, 0}, 1, &random);
+        OK(migrad_belief_update(sampled, &readings[i], 1, &error));
+    }
+    OK(migrad_belief_update(exact, readings, LENGTH(readings), &error));
+    double got[4], wanted[4];
+    quarters(sampled, 48, got);
+    quarters(exact, 48, wanted);
+    for (int i = 0; i < 4; i++)
+        NEAR(got[i], wanted[i], 0.005 + 0.08 * wanted[i]);
+    NEAR(summary_of(sampled).expected, summary_of(exact).expected, 0.05);
+    migrad_belief_destroy(sampled);
+    migrad_belief_destroy(exact);
+    migrad_space_destroy(space);
+}
+
 /* The first area's cells are those of the intensity. In the second, they are interpolated. */
 TEST_EACH(without_triggers_the_posterior_is_the_thinned_prior, 2)
 {

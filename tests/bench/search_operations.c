@@ -1,6 +1,8 @@
 /* search_operations SCALE: times the search API, where 10 is the usual size. */
 #include "rows.h"
 
+#include <string.h>
+
 static const migrad_model SENSOR = {sizeof SENSOR, .range = 3, .steepness = 1.5, .miss = 0.1,
                                     .leak = 0.02};
 static const migrad_model FAILURE = {sizeof FAILURE, MIGRAD_GAUSSIAN, .range = 1.5, .miss = 0.5};
@@ -103,6 +105,39 @@ static void cone(const migrad_pose *pose, const double *points, size_t count, do
 
 enum twist { PLAIN, GRADIENT, SWEEP, VOLUME, LINKED, CUSTOM, WALLS, TWISTS };
 
+enum { STEPS = 100, SAMPLES = 128, MOVES = 16 };
+static const char *const MOVES_FLOOR = "robots x samples x 16 nearby readings, an exponential each";
+
+/* A step's readings at a time, from a mission's log. */
+static void time_update(const char *name, const migrad_space *space,
+                        const migrad_belief_options *options, const migrad_reading *log)
+{
+    const size_t robots = (size_t)scale;
+    migrad_belief *belief;
+    double seconds;
+    must(migrad_belief_create(space, options, &belief, &error));
+    TIME(seconds, 1,
+         for (size_t step = 0; step < STEPS; step++)
+             must(migrad_belief_update(belief, log + step * robots, robots, &error)));
+    print_row(name, seconds / STEPS, scale * SAMPLES * MOVES, MOVES_FLOOR, costs.exponential);
+    migrad_belief_destroy(belief);
+}
+
+static void time_queries(migrad_belief *events)
+{
+    const migrad_belief_summary summary = summary_of(events);
+    double seconds, *marginals = calloc(summary.cell_count, sizeof *marginals);
+    const migrad_detection *found;
+    size_t count;
+    TIME(seconds, 3, must(migrad_belief_marginals(events, marginals, summary.cell_count, &error)));
+    print_row("Marginals", seconds, 4. * (double)summary.cell_count,
+              "cells x 4 places in each, an exponential each", costs.exponential);
+    TIME(seconds, 3, must(migrad_belief_detect(events, &found, &count, &error)));
+    print_row("Detections", seconds, summary.expected * SAMPLES * 4,
+              "points x samples x 4 shifts, an exponential each", costs.exponential);
+    free(marginals);
+}
+
 static void time_sampled(migrad_mission *mission, double side, const migrad_robot *robot)
 {
     migrad_belief *events = migrad_mission_events(mission);
@@ -115,6 +150,15 @@ static void time_sampled(migrad_mission *mission, double side, const migrad_robo
         must(migrad_controller_field(controller, events, NULL, robot, cells, field, NULL, &error)));
     print_row("Information field", seconds, 128. * cells[0] * cells[1],
               "cells x samples, an exponential each", costs.exponential);
+    double *gradient = calloc((size_t)scale, MIGRAD_AXES * sizeof *gradient);
+    migrad_information information = {sizeof information, gradient};
+    TIME(seconds, 5,
+         must(migrad_controller_evaluate(controller, events, NULL, robot, (size_t)scale,
+                                         &information, &error)));
+    print_row("Gradient, sampled", seconds, scale * SAMPLES * MOVES, MOVES_FLOOR,
+              costs.exponential);
+    free(gradient);
+    time_queries(events);
     time_checkpoint("Save, sampled", "Restore, sampled", events);
     migrad_controller_destroy(controller);
     free(field);
@@ -126,7 +170,6 @@ static void time_steps(enum twist twist)
     static const char *const NAMES[] = {
         "Step, look-ahead",     "Step, gradient",      "Step, sweep", "Step, 3 dimensions",
         "Step, linked hazards", "Step, custom sensor", "Step, walls"};
-    enum { STEPS = 100, SAMPLES = 128, MOVES = 16 };
     const double side = floor(20 * sqrt(scale));
     const uint32_t pixels = (uint32_t)(5 * side);
     int8_t *map = calloc(pixels, pixels);
@@ -159,13 +202,23 @@ static void time_steps(enum twist twist)
     must(migrad_space_create(&area, &space, &error));
     must(migrad_mission_create(space, &task, &mission, &error));
     must(migrad_world_create(mission, &truth, &world, &error));
-    TIME(seconds, 1,
-         for (int step = 0; step < STEPS; step++) must(migrad_world_step(world, NULL, &error)));
-    print_row(NAMES[twist], seconds / STEPS, scale * SAMPLES * MOVES,
-              "robots x samples x 16 nearby readings, an exponential each", costs.exponential);
     must(migrad_world_look(world, &view, &error));
-    if (twist == PLAIN)
+    migrad_reading *log = calloc(STEPS * view.robot_count, sizeof *log);
+    TIME(
+        seconds, 1, for (size_t step = 0; log && step < STEPS; step++) {
+            must(migrad_world_step(world, NULL, &error));
+            memcpy(log + step * view.robot_count, view.readings, view.robot_count * sizeof *log);
+        });
+    print_row(NAMES[twist], seconds / STEPS, scale * SAMPLES * MOVES, MOVES_FLOOR,
+              costs.exponential);
+    if (twist == PLAIN) {
+        time_update("Sampled update, events", space, &events, log);
+        time_update("Sampled update, hazards", space, &hazards, log);
         time_sampled(mission, side, view.robots);
+    } else if (twist == LINKED) {
+        time_update("Sampled update, linked", space, &events, log);
+    }
+    free(log);
     migrad_world_destroy(world);
     migrad_mission_destroy(mission);
     migrad_space_destroy(space);

@@ -4,20 +4,23 @@
 
 enum { ROBOTS = 3, STEPS = 200 };
 
-/* The controller by itself and each planner, on both kinds of belief. */
-TEST_EACH(a_search_step_allocates_nothing, 8)
+/* The controller by itself and each planner, on both kinds of belief; then on samples with no bound
+ * on the count. */
+TEST_EACH(a_search_step_allocates_nothing, 12)
 {
+    const int planner = _i < 8 ? _i / 2 : _i - 8;
+    const bool plans_routes = planner <= MIGRAD_SWEEP;
     const migrad_belief_options events = {sizeof events,
                                           &SENSOR,
-                                          .kind = _i % 2,
+                                          .kind = _i < 8 && _i % 2,
                                           .cells = {4, 4},
                                           .expected = 1,
-                                          .max_count = 3,
+                                          .max_count = _i < 8 ? 3 : 0,
                                           .reserve = (size_t)ROBOTS * STEPS};
     migrad_belief_options hazards = events;
     hazards.sensors = NULL;
     hazards.failure = &FAILURE;
-    const migrad_mission_options task = {sizeof task, &events, &hazards, _i / 2 % 3};
+    const migrad_mission_options task = {sizeof task, &events, &hazards, planner % 3};
     migrad_space *space = make_space(10, 0);
     migrad_mission *mission;
     migrad_controller *controller;
@@ -38,7 +41,7 @@ TEST_EACH(a_search_step_allocates_nothing, 8)
         }
         allocator.made = 0;
         OK(migrad_mission_observe(mission, readings, ROBOTS, &error));
-        if (_i < 6)
+        if (plans_routes)
             OK(migrad_mission_plan(mission, robots, ROBOTS, plans, NULL, &error));
         else
             OK(migrad_controller_step(controller, migrad_mission_events(mission),
@@ -47,7 +50,7 @@ TEST_EACH(a_search_step_allocates_nothing, 8)
         if (step && allocator.made)
             ck_abort_msg("step %d made %ld allocations", step, allocator.made);
         for (int i = 0; i < ROBOTS; i++)
-            robots[i].pose = _i < 6 ? plans[i].next : next[i];
+            robots[i].pose = plans_routes ? plans[i].next : next[i];
     }
     migrad_controller_destroy(controller);
     migrad_mission_destroy(mission);

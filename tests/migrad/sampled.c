@@ -105,3 +105,26 @@ TEST_EACH(the_field_is_one_robots_information_at_each_cell, 2)
     migrad_belief_destroy(hazards);
     migrad_space_destroy(space);
 }
+
+/* Cases are cells that lie far apart, and a sensor that reaches far past the one that sets the
+ * grid. */
+TEST_EACH(the_risk_of_a_poisson_prior_is_even_over_a_large_field, 2)
+{
+    const double side = _i ? 200 : 600;
+    const migrad_model sensor = {sizeof sensor, .range = _i ? 0.5 : 2};
+    const migrad_model failure = {sizeof failure, MIGRAD_GAUSSIAN, .range = _i ? 8 : 1.25};
+    migrad_space *space = make_space(side, 0);
+    migrad_belief *linked = make_belief(
+        space, (migrad_belief_options){.sensors = &sensor, .failure = &failure, .expected = 20});
+    migrad_controller *controller;
+    double risk[16];
+    OK(migrad_controller_create(NULL, &controller, &error));
+    OK(migrad_controller_field(controller, linked, NULL, &(migrad_robot){0}, (uint32_t[]){4, 4, 0},
+                               NULL, risk, &error));
+    const double wanted = -expm1(-20 / (side * side) * 2 * M_PI * failure.range * failure.range);
+    for (int cell = 0; cell < 16; cell++)
+        NEAR(risk[cell], wanted, 0.015 * wanted);
+    migrad_controller_destroy(controller);
+    migrad_belief_destroy(linked);
+    migrad_space_destroy(space);
+}

@@ -1,4 +1,3 @@
-#include "pomdp/text.h"
 #include "support/pomdps.h"
 
 static bool some_trials(const migrad_solve_report *report, void *most)
@@ -80,45 +79,4 @@ TEST_EACH(a_limit_returns_sound_bounds, 5)
          report.stopped == (migrad_stop)(MIGRAD_STOP_TIME_LIMIT + _i % 3));
     TRUE(report.lower <= better.upper && better.lower <= report.upper);
     migrad_pomdp_destroy(model);
-}
-
-TEST(the_builder_makes_asking_pay_only_while_it_is_cheap)
-{
-    // two places that look alike; in each, one move leads to the goal and the other to a trap
-    const migrad_place places[] = {{.teammate = 1, .reply = 0.8},
-                                   {.teammate = 2, .reply = 0.8},
-                                   {.landmark = 1, .reward = -10},
-                                   {.reward = 10}};
-    const migrad_passage passages[] = {{0, 0, 3}, {0, 1, 2}, {1, 0, 2}, {1, 1, 3}};
-    migrad_navigation task = {sizeof task,    places, 4, passages, 4, 3, (double[]){0.5, 0.5, 0, 0},
-                              .discount = 0.9};
-    migrad_pomdp *model;
-    migrad_solve_report report;
-    for (int cost = 1; cost <= 9; cost += 8) {
-        task.ask_cost = cost;
-        OK(migrad_navigation_build(&task, &model, &error));
-        migrad_policy *policy = solve(model, (migrad_solve_options){0}, &report);
-        NEAR(report.value, fmax((-cost + 0.9 * 0.8 * 10) / (1 - 0.9 * 0.2), 0), 1e-6);
-        TRUE((decide(policy, task.start, 0).action ==
-              migrad_pomdp_find(model, MIGRAD_ACTIONS, "ask")) == (cost == 1));
-        ck_assert_str_eq(migrad_pomdp_name(model, MIGRAD_OBSERVATIONS, 4), "teammate2");
-        migrad_policy_destroy(policy);
-        migrad_pomdp_destroy(model);
-    }
-    task.place_count = task.goal = 3;
-    REFUSED(migrad_navigation_build(&task, &model, &error), "a goal among them");
-    task.goal = 0;
-    REFUSED(migrad_navigation_build(&task, &model, &error), "passage 0");
-}
-
-TEST(numbers_read_back_to_the_same_bits)
-{
-    struct random random = test_random(0);
-    for (int i = 0; i < 200000; i++) {
-        char text[NUMBER_SIZE + 1];
-        const double value =
-            i < 100 ? (i - 50) * pow(10, i % 20 - 5) : ldexp(between(&random, -1, 1), i % 90 - 30);
-        *migrad_format_number(text, value) = 0;
-        NEAR(strtod(text, NULL), value, 0);
-    }
 }

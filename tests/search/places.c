@@ -39,9 +39,26 @@ TEST(every_leg_of_a_route_is_clear)
          plan.next.position[0] < 5.9);
     for (size_t i = 1; i < plan.route_length; i++)
         TRUE(!touches_wall(plan.route + 3 * (i - 1), plan.route + 3 * i, 0.2));
-    robot.pose.position[0] = 40;
-    REFUSED(migrad_mission_plan(outing.mission, &robot, 1, &plan, NULL, &error),
-            "not in free space");
+
+    go_home(&outing);
+}
+
+TEST_EACH(a_stranded_robot_stays_and_the_rest_go_on, 3)
+{
+    const migrad_belief_options events = {sizeof events, &SENSOR};
+    struct outing outing =
+        set_out(make_rooms(0.2, 0),
+                (migrad_mission_options){.events = &events, .planner = (migrad_planner)_i},
+                (migrad_world_options){0});
+    migrad_robot robots[] = {{0, .pose = {{15, 5}}}, {1, .pose = {{2, 3}}}};
+    migrad_plan plans[2];
+    for (int step = 0; step < 2; step++) {
+        OK(migrad_mission_plan(outing.mission, robots, 2, plans, &outing.state, &error));
+        TRUE(plans[0].status == (step ? MIGRAD_PLAN_MOVE : MIGRAD_PLAN_STRANDED));
+        TRUE((distance(plans[0].next.position, robots[0].pose.position) > 0) == step);
+        TRUE(plans[1].status == MIGRAD_PLAN_MOVE && outing.state == MIGRAD_MISSION_RUNNING);
+        robots[0].pose.position[0] = 8;
+    }
     go_home(&outing);
 }
 

@@ -43,3 +43,33 @@ TEST(a_fence_keeps_robots_in_and_hides_nothing)
                                      .height = 100000, .resolution = 1};
     FAILS(migrad_space_create(&options, &space, &error), MIGRAD_ERR_LIMIT, "past the limit");
 }
+
+TEST_EACH(each_pixel_knows_the_way_to_a_block_or_to_free_space, 8)
+{
+    enum { WIDTH = 41, HEIGHT = 23 };
+    int8_t pixels[WIDTH * HEIGHT];
+    struct random random = test_random(_i);
+    for (size_t i = 0; i < LENGTH(pixels); i++)
+        pixels[i] = random_uniform(&random) < (_i % 2 ? 0.01 : 0.95) ? 100 : 0;
+    migrad_space *space;
+    OK(migrad_space_create(&(migrad_space_options){sizeof(migrad_space_options),
+                                                   .occupancy = pixels, .width = WIDTH,
+                                                   .height = HEIGHT, .resolution = 1},
+                           &space, &error));
+    for (int i = 0; i < WIDTH * HEIGHT; i++) {
+        const int x = i % WIDTH, y = i / WIDTH;
+        double to_block = 1 + fmin(fmin(x, WIDTH - 1 - x), fmin(y, HEIGHT - 1 - y)),
+               to_free = INFINITY;
+        for (int j = 0; j < WIDTH * HEIGHT; j++) {
+            const int east = abs(j % WIDTH - x), north = abs(j / WIDTH - y);
+            to_block = pixels[j] ? fmin(to_block, fmax(east, north)) : to_block;
+            to_free = pixels[j] ? to_free : fmin(to_free, hypot(east, north));
+        }
+        NEAR(space->floor.free[i], to_block, 0);
+        double at[3] = {x + 0.5, y + 0.5};
+        TRUE(migrad_floor_snap(&space->floor, at, 100) &&
+             floor_is_open(&space->floor, space->floor.free, at));
+        NEAR(hypot(at[0] - x - 0.5, at[1] - y - 0.5), to_free, 0.3);
+    }
+    migrad_space_destroy(space);
+}

@@ -1,0 +1,71 @@
+/* The lawnmower's lanes run along y, two ranges apart. Its path is counted in cells, lane by lane.
+ */
+#include "search/mission.h"
+
+struct lanes {
+    size_t apart[2], across, count, length;
+};
+
+static struct lanes lanes_of(const migrad_mission *mission)
+{
+    const struct grid *grid = &mission->roadmap.grid;
+    const migrad_model *model = &mission->events->models->model;
+    const double swath =
+        2 * migrad_likelihood_reach(mission->events->models, 0.5, 0) *
+        (model->looks == MIGRAD_DOWN ? MIN(tan(model->field_of_view / 2) / 2, 0.8) : 1);
+    struct lanes lanes = {.length = grid->cells[1]};
+    for (size_t i = 0; i < 2; i++)
+        lanes.apart[i] =
+            (size_t)clamp(swath * grid->per_side[2 * i] + 0.01, 1, (double)grid->cells[2 * i]);
+    lanes.across = divide_up(grid->cells[0], lanes.apart[0]);
+    lanes.count = lanes.across * (mission->events->prior.grid.dimensions == 3
+                                      ? divide_up(grid->cells[2], lanes.apart[1])
+                                      : 1);
+    return lanes;
+}
+
+void migrad_lanes_share_out(migrad_mission *mission, const migrad_robot *robots, size_t count)
+{
+    const struct lanes lanes = lanes_of(mission);
+    size_t ready = 0;
+    for (size_t i = 0; i < count; i++)
+        ready += robots[i].state != MIGRAD_ROBOT_LOST;
+    for (size_t i = 0; i < count; i++) {
+        size_t rank = 0; // from left to right
+        for (size_t j = 0; j < count; j++) {
+            const double gap = robots[i].pose.position[0] - robots[j].pose.position[0];
+            rank += robots[j].state != MIGRAD_ROBOT_LOST && (gap > 0 || (gap == 0 && j < i));
+        }
+        struct agent *agent = &mission->agents.at[i];
+        agent->sweep_first = chunk_start(lanes.count * lanes.length, rank, ready + !ready);
+        agent->sweep_length = MAX(
+            chunk_start(lanes.count * lanes.length, rank + 1, ready + !ready) - agent->sweep_first,
+            1);
+        agent->swept = agent->due = 0;
+    }
+}
+
+/* Each pass runs back the way that the last came, between its lanes. */
+uint32_t migrad_lanes_node(const struct turn *turn)
+{
+    const struct lanes lanes = lanes_of(turn->mission);
+    const struct agent *agent = turn->agent;
+    const struct grid *grid = &turn->mission->roadmap.grid;
+    const size_t pass = agent->swept / agent->sweep_length,
+                 done = agent->swept % agent->sweep_length;
+    const size_t place = agent->sweep_first + (pass % 2 ? agent->sweep_length - 1 - done : done),
+                 lane = place / lanes.length;
+    const size_t shift = pass % 2 * lanes.apart[0] / 2 + pass / 2;
+    const size_t x =
+        lane % lanes.across * lanes.apart[0] + (lanes.apart[0] / 2 + shift) % lanes.apart[0];
+    const size_t y = lane % 2 ? lanes.length - 1 - place % lanes.length : place % lanes.length;
+    const size_t z = lane / lanes.across * lanes.apart[1] + lanes.apart[1] / 2;
+    // a camera that looks down flies at half its range
+    const double height = turn->sensor->model.looks == MIGRAD_DOWN
+                              ? grid->min[2] + turn->sensor->model.range / 2
+                              : turn->robot->pose.position[2];
+    const bool is_solid = turn->mission->events->prior.grid.dimensions == 3;
+    const double at[3] = {grid_middle(grid, 0, MIN(x, grid->cells[0] - 1)), grid_middle(grid, 1, y),
+                          is_solid ? grid_middle(grid, 2, MIN(z, grid->cells[2] - 1)) : height};
+    return turn->mission->roadmap.cell_nodes[grid_cell(grid, at)];
+}

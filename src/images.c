@@ -1,0 +1,80 @@
+#include "images.h"
+
+#include <errno.h>
+
+void load_image(struct setting setting, row_taker take, void *context)
+{
+    static const char *const FORMATS[] = {"pgm", "pbm",  "ppm", "pnm",  "png", "bmp",
+                                          "jpg", "jpeg", "tif", "tiff", "gif", NULL};
+    const char *path = as_path(setting), *dot = strrchr(path, '.');
+    const int format = dot ? find_word(dot + 1, FORMATS) : -1;
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        reject(setting, "cannot read the image %s: %s", path, strerror(errno));
+    if (format < 0)
+        reject(setting, "the image %s must end in %s", path, list_words(FORMATS));
+
+    const char *cause = pictures()->read_image(file, FORMATS[format], take, context);
+    if (cause)
+        reject(setting, "cannot read the image %s: %s", path, cause);
+    fclose(file);
+}
+
+/* How much of a cell a pixel covers, along one axis. */
+static double overlap(size_t pixel, size_t pixels, size_t cell, size_t cells)
+{
+    const double scale = (double)cells / (double)pixels;
+    return fmax(fmin((double)(pixel + 1) * scale, (double)cell + 1) -
+                    fmax((double)pixel * scale, (double)cell),
+                0);
+}
+
+struct prior_image {
+    struct setting setting;
+    migrad_belief_options *options;
+    double *weights;
+};
+
+static size_t layers_of(const migrad_belief_options *options)
+{
+    return options->cells[2] + !options->cells[2];
+}
+
+static void make_weights(struct prior_image *prior, struct raster image)
+{
+    uint32_t *cells = prior->options->cells;
+    if (!cells[0]) {
+        cells[0] = (uint32_t)image.width;
+        cells[1] = (uint32_t)image.height;
+    }
+    const double count = (double)cells[0] * cells[1] * (double)layers_of(prior->options);
+    if (count > 0x1p26)
+        reject(prior->setting, "the prior's grid is past the limit of %d cells", 1 << 26);
+    prior->options->prior = prior->weights = keep((size_t)count, sizeof *prior->weights);
+}
+
+static void spread_row(struct raster image, size_t row, void *context)
+{
+    struct prior_image *prior = context;
+    if (!row)
+        make_weights(prior, image);
+    const size_t width = prior->options->cells[0], height = prior->options->cells[1];
+    for (size_t y = row * height / image.height; y * image.height < (row + 1) * height; y++) {
+        const double share = overlap(row, image.height, y, height);
+        for (size_t column = 0; column < image.width; column++) {
+            for (size_t x = column * width / image.width;
+                 image.values[column] > 0 && x * image.width < (column + 1) * width; x++)
+                prior->weights[y * width + x] +=
+                    image.values[column] * share * overlap(column, image.width, x, width);
+        }
+    }
+}
+
+void read_prior_image(struct setting setting, migrad_belief_options *options)
+{
+    struct prior_image prior = {setting, options};
+    load_image(setting, spread_row, &prior);
+    const size_t count = (size_t)options->cells[0] * options->cells[1];
+    for (size_t layer = 1; layer < layers_of(options); layer++)
+        memcpy(prior.weights + layer * count, prior.weights, count * sizeof *prior.weights);
+}

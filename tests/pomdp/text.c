@@ -1,0 +1,14 @@
+#include "pomdp/text.h"
+#include "support/fixtures.h"
+
+TEST(numbers_read_back_to_the_same_bits)
+{
+    struct random random = test_random(0);
+    for (int i = 0; i < 200000; i++) {
+        char text[NUMBER_SIZE + 1];
+        const double value =
+            i < 100 ? (i - 50) * pow(10, i % 20 - 5) : ldexp(between(&random, -1, 1), i % 90 - 30);
+        *migrad_format_number(text, value) = 0;
+        NEAR(strtod(text, NULL), value, 0);
+    }
+}

@@ -1,0 +1,46 @@
+#include "search/roadmap.h"
+#include "support/fixtures.h"
+
+enum { WIDTH = 60, HEIGHT = 45, PIXELS = WIDTH * HEIGHT };
+
+static void flood(const int8_t *pixels, int *regions, int x, int y, int region)
+{
+    if (x < 0 || x == WIDTH || y < 0 || y == HEIGHT || pixels[y * WIDTH + x] ||
+        regions[y * WIDTH + x])
+        return;
+    regions[y * WIDTH + x] = region;
+    for (int way = -1; way <= 1; way += 2) {
+        flood(pixels, regions, x + way, y, region);
+        flood(pixels, regions, x, y + way, region);
+    }
+}
+
+/* On random mazes at any angle. */
+TEST_EACH(a_roadmap_joins_what_the_pixels_join, 12)
+{
+    int8_t pixels[PIXELS];
+    int regions[PIXELS] = {0};
+    uint32_t nodes[PIXELS];
+    struct random random = test_random(_i);
+    for (size_t i = 0; i < PIXELS; i++)
+        pixels[i] = random_uniform(&random) < 0.42 ? 100 : 0;
+    migrad_space *space;
+    struct roadmap roadmap = {0};
+    OK(migrad_space_create(
+        &(migrad_space_options){sizeof(migrad_space_options), .occupancy = pixels, .width = WIDTH,
+                                .height = HEIGHT, .resolution = 1, .yaw = 0.6 * _i},
+        &space, &error));
+    TRUE(migrad_roadmap_build(&roadmap, space, 2 + _i));
+    for (int i = 0; i < PIXELS; i++) {
+        double at[3] = {0};
+        flood(pixels, regions, i % WIDTH, i / WIDTH, 1 + i);
+        floor_centre(&space->floor, (size_t)i, at);
+        nodes[i] = migrad_roadmap_locate(&roadmap, at);
+        TRUE((nodes[i] == NO_NODE) == (pixels[i] != 0));
+        for (int j = 0; !pixels[i] && j < i; j += 1 + i / 100)
+            TRUE(pixels[j] ||
+                 roadmap_joins(&roadmap, nodes[i], nodes[j]) == (regions[i] == regions[j]));
+    }
+    migrad_roadmap_free(&roadmap);
+    migrad_space_destroy(space);
+}
