@@ -27,11 +27,12 @@ void migrad_chains_prefetch(const struct chains *chains, size_t first, size_t en
     }
 }
 
-void migrad_chains_visit(const struct chains *chains, size_t end, const struct box *box,
+void migrad_chains_visit(const struct chains *chains, const struct box *box,
                          void (*take)(void *context, const struct point *point), void *context)
 {
     const struct region region = migrad_chains_region(chains, box);
-    for (size_t first = 0; first < end; first += PACK) {
+    migrad_chains_prefetch(chains, 0, chains->count, &region);
+    for (size_t first = 0; first < chains->count; first += PACK) {
         const struct bundle *bundle = &chains->bundles[first / PACK];
         EACH_LAYER(layer, chains, bundle, region) {
             for (unsigned lanes = lanes_in_region(&layer->points, &region); lanes;

@@ -62,8 +62,8 @@ struct point {
     double at[3];
 };
 
-/* Calls `take` for each point in the box, of the chains below `end`, which is whole bundles. */
-void migrad_chains_visit(const struct chains *chains, size_t end, const struct box *box,
+/* Calls `take` for each point in the box. */
+void migrad_chains_visit(const struct chains *chains, const struct box *box,
                          void (*take)(void *context, const struct point *point), void *context);
 
 /* Takes what does not grow. */

@@ -185,12 +185,13 @@ static void archive_list(struct exact *exact, struct archive *archive)
 
 static bool has_its_peak(const struct maps *maps)
 {
-    size_t below = 0, at = 0;
+    double astray = 0, at_peak = 0;
+#pragma omp simd reduction(+ : astray, at_peak)
     for (size_t map = 0; map < BLOCK * maps->block_count; map++) {
-        below += maps->log_weight[map] < maps->peak;
-        at += maps->log_weight[map] == maps->peak;
+        astray += maps->log_weight[map] <= maps->peak ? 0.0 : 1.0;
+        at_peak += maps->log_weight[map] == maps->peak ? 1.0 : 0.0;
     }
-    return at && below + at == BLOCK * maps->block_count && fabs(maps->peak) < 1e100;
+    return astray == 0 && at_peak > 0 && fabs(maps->peak) < 1e100;
 }
 
 _Static_assert(sizeof(struct stage) == 48, "the checkpoint format has changed");

@@ -63,8 +63,9 @@ static migrad_status create(migrad_belief *belief, migrad_error *error)
     TAKE(pool, sampled->changed, chains->tiles.count);
     TAKE(pool, sampled->blocks, chains->count / BLOCK);
     TAKE(pool, sampled->weights, chains->count);
-    TAKE(pool, sampled->nearest, chains->count);
-    TAKE(pool, sampled->gaps, chains->count);
+    TAKE(pool, sampled->nearest_gaps, chains->count);
+    TAKE(pool, sampled->nearest_links, chains->count);
+    TAKE(pool, sampled->widest, chains->count);
     TAKE(pool, sampled->movers, belief->options.threads);
     if (belief->prior.weights)
         TAKE(pool, sampled->plot_mass, sampled->plots.count);
@@ -104,6 +105,11 @@ static void summarise(const migrad_belief *belief, migrad_belief_summary *summar
     for (size_t chain = 0; chain < sampled->chains.count; chain++)
         summary->expected += sampled->chains.bundles[chain / PACK].counts[chain % PACK] /
                              (double)sampled->chains.count;
+}
+
+static bool detect(migrad_belief *belief)
+{
+    return SIMD_PICK(belief->options.isa, migrad_sampled_detect)(belief);
 }
 
 /* Set 0 is empty, then come the chains, and then room for a batch of single points. */
@@ -172,7 +178,7 @@ const struct filter migrad_sampled_filter = {create,
                                              migrad_sampled_finish,
                                              summarise,
                                              migrad_sampled_marginals,
-                                             migrad_sampled_detect,
+                                             detect,
                                              hypotheses,
                                              migrad_sampled_tabulate,
                                              independence,

@@ -72,8 +72,9 @@ struct sampled {
 
     struct block *blocks;
     double *weights;
-    struct point *nearest; // scratch for detections, per chain
-    struct ranked *gaps;
+    float *nearest_gaps; // with the next two, scratch for detections: a number for each chain
+    int32_t *nearest_links;
+    struct ranked *widest;
     struct mover *movers;
     struct visit visits[MAX_ROUND];
     size_t visit_count;
@@ -158,7 +159,8 @@ SIMD_DECLARE(thin_function, migrad_thin);
 SIMD_DECLARE(moves_function, migrad_moves);
 
 /* Parts of the filter that have a file each. */
-bool migrad_sampled_detect(migrad_belief *belief);
+typedef bool detect_function(migrad_belief *belief);
+SIMD_DECLARE(detect_function, migrad_sampled_detect);
 void migrad_sampled_marginals(const migrad_belief *belief, double *marginals);
 migrad_status migrad_sampled_tabulate(const migrad_belief *belief, const struct likelihood *model,
                                       const migrad_pose *pose, const struct table *table,

@@ -61,7 +61,7 @@ void migrad_sampled_marginals(const migrad_belief *belief, double *marginals)
     const struct sampled *sampled = belief->state;
     const struct grid *grid = &belief->prior.grid;
     memset(marginals, 0, grid->count * sizeof *marginals);
-    migrad_chains_visit(&sampled->chains, sampled->chains.count, &sampled->area, add_support,
+    migrad_chains_visit(&sampled->chains, &sampled->area, add_support,
                         &(struct histogram){sampled, marginals});
     for (size_t cell = 0; cell < grid->count;) {
         const size_t row = cell / grid->cells[0],

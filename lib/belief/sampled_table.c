@@ -41,7 +41,7 @@ migrad_status migrad_sampled_tabulate(const migrad_belief *belief, const struct 
         box_around(pose->position, sampled_reach(sampled, model, FAINT / 10, pose->position_error));
     struct tabulation job = {model, pose, table, 1 + sampled->chains.count, .error = error};
     migrad_table_clear(table, 0, job.singles);
-    migrad_chains_visit(&sampled->chains, sampled->chains.count, &box, add_to_batch, &job);
+    migrad_chains_visit(&sampled->chains, &box, add_to_batch, &job);
     join_batch(&job);
     return job.status;
 }

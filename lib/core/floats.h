@@ -31,6 +31,18 @@ INLINE floats to_floats(ints value)
     return __builtin_convertvector(value, floats);
 }
 
+INLINE ints bytes_to_ints(const uint8_t *bytes)
+{
+#if defined(SIMD_avx512)
+    return (ints)_mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)bytes));
+#else
+    ints widened;
+    for (int lane = 0; lane < WIDTH; lane++)
+        widened[lane] = bytes[lane];
+    return widened;
+#endif
+}
+
 /* Rounds towards zero. */
 INLINE ints to_ints(floats value)
 {

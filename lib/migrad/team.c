@@ -114,7 +114,7 @@ migrad_status migrad_team_prepare(struct team *team, migrad_objective objective,
         team->method = both ? LINKED_BOTH : LINKED_READINGS;
     else
         team->method = !team->hazards ? SAFE : both ? BOTH : READINGS;
-    if (!RESERVE(team->members, team->robot_count))
+    if (!RESERVE(team->members, team->robot_count) || !RESERVE(team->by_x, team->robot_count))
         return NO_MEMORY(error, "the team");
     team->members.count = 0;
     for (size_t i = 0; i < team->robot_count; i++) {
@@ -135,5 +135,6 @@ migrad_status migrad_team_prepare(struct team *team, migrad_objective objective,
 void migrad_team_free(struct team *team)
 {
     free(team->members.at);
+    free(team->by_x.at);
     migrad_pool_free(&team->pool);
 }

@@ -16,6 +16,7 @@ enum { NEIGHBOURHOOD = 5 };
 struct member {
     const migrad_robot *robot;
     size_t index;         // in the caller's array
+    size_t rank;          // in `by_x`
     size_t cluster, next; // the first member that it is evaluated with, and the next one
     size_t cluster_size;  // of the cluster that it is first in
     double value;         // its share of the information
@@ -32,6 +33,7 @@ struct team {
     double *gradient, *hessian;
 
     LIST(struct member) members;
+    LIST(struct ranked) by_x; // the members, so that a search for those nearby can stop early
     size_t group_limit;
     struct pool pool;
     char *memory;

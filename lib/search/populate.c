@@ -145,12 +145,28 @@ static migrad_status place_points(migrad_world *world, bool hazards, migrad_erro
     return MIGRAD_OK;
 }
 
+static migrad_status sort_points(migrad_world *world, struct points *points, migrad_error *error)
+{
+    struct ranked *order;
+    TAKE(&world->pool, order, points->count);
+    if (!TAKE(&world->pool, points->by_x, 3 * points->count))
+        return NO_MEMORY(error, "the world");
+    for (size_t i = 0; i < points->count; i++)
+        order[i] = (struct ranked){-points->at[3 * i], i};
+    sort_descending(order, points->count);
+    for (size_t i = 0; i < points->count; i++)
+        memcpy(points->by_x + 3 * i, points->at + 3 * order[i].item, 3 * sizeof *points->at);
+    return MIGRAD_OK;
+}
+
 migrad_status migrad_world_populate(migrad_world *world, migrad_error *error)
 {
     TRY(place_robots(world, error));
     TRY(place_points(world, false, error));
     if (world->mission->hazards != world->mission->events)
-        return place_points(world, true, error);
-    world->hazards = world->events;
-    return MIGRAD_OK;
+        TRY(place_points(world, true, error));
+    else
+        world->hazards = world->events;
+    TRY(sort_points(world, &world->events, error));
+    return sort_points(world, &world->hazards, error);
 }

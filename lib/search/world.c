@@ -73,15 +73,27 @@ void migrad_world_destroy(migrad_world *world)
     free(world);
 }
 
-/* Eqs. 2 and 4. */
+static size_t count_before(struct points points, double x)
+{
+    size_t count = 0;
+    for (size_t step = MAX_TRUE_POINTS; step; step /= 2)
+        count += count + step <= points.count && points.by_x[3 * (count + step - 1)] < x ? step : 0;
+    return count;
+}
+
+/* Eqs. 2 and 4. A point whose chance is below the rounding of 1 − k is left out. */
 static migrad_status trigger(migrad_world *world, const struct likelihood *model,
                              const migrad_pose *pose, struct points points, struct random *random,
                              migrad_answer *answer, migrad_error *error)
 {
-    TRY(migrad_likelihood_evaluate(model, pose, points.at, points.count, world->chances, NULL, NULL,
-                                   error));
+    const double reach =
+        model->model.floor > 0 ? INFINITY : 1.001 * migrad_likelihood_reach(model, 1e-17, 0);
+    const size_t first = count_before(points, pose->position[0] - reach),
+                 count = count_before(points, pose->position[0] + reach) - first;
+    TRY(migrad_likelihood_evaluate(model, pose, points.by_x + 3 * first, count, world->chances,
+                                   NULL, NULL, error));
     double quiet = 1 - model->model.leak;
-    for (size_t i = 0; i < points.count; i++)
+    for (size_t i = 0; i < count; i++)
         quiet *= 1 - world->chances[i];
     *answer = random_uniform(random) < quiet ? MIGRAD_NO : MIGRAD_YES;
     return MIGRAD_OK;

@@ -6,6 +6,7 @@
 struct points {
     double *at;
     size_t count;
+    double *by_x; // the same points, with x rising
 };
 
 struct migrad_world {

@@ -1,0 +1,199 @@
+/* Detections: take the densest cluster, one point per chain, again and again. */
+#include "belief/region.h"
+#include "belief/sampled.h"
+
+enum { SEED_CHAINS = 32, SHIFTS = 3 };
+
+/* A point's mark is the percentage of chains in its cluster, as far as that is known, or this. */
+enum { TAKEN = 255 };
+
+/* Gaps are squared, and in units of twice the resolution. */
+static const float RESOLVED = 0.25F;
+
+struct search {
+    const struct sampled *sampled;
+    double centre[3], resolution;
+    size_t inside; // chains with a point within the resolution
+    double least;  // the share of the chains that a cluster needs now
+    struct tracker *tracker;
+    bool has_room;
+};
+
+struct probe {
+    struct region region;
+    int32_t centre[3];
+    float unit[3];
+    floats sums[3], total;
+};
+
+/* Finds the nearest point with a gap below 1, for WIDTH chains, and adds it to a weighted mean. */
+static void find_nearest(const struct sampled *sampled, size_t chain, struct probe *probe)
+{
+    const struct bundle *bundle = &sampled->chains.bundles[chain / PACK];
+    const size_t lane = chain % PACK;
+    floats least = floats_all(1), nearest[3] = {{0}};
+    ints links = {0};
+    EACH_LAYER(layer, &sampled->chains, bundle, probe->region) {
+        floats offset[3], gap = {0};
+        for (int axis = 0; axis < 3; axis++) {
+            offset[axis] = to_floats(INTS(layer->points.at[axis] + lane) - probe->centre[axis]) *
+                           probe->unit[axis];
+            gap += offset[axis] * offset[axis];
+        }
+        const ints is_nearer = (gap < least) & (INTS(layer->points.at[0] + lane) >= 0) &
+                               (bytes_to_ints(layer->mark + lane) != TAKEN);
+        least = floats_select(is_nearer, gap, least);
+        links = ints_select(is_nearer, ints_all((int32_t)(layer - bundle->layers.at) + 1), links);
+        for (int axis = 0; axis < 3; axis++)
+            nearest[axis] = floats_select(is_nearer, offset[axis], nearest[axis]);
+    }
+    FLOATS(sampled->nearest_gaps + chain) = least;
+    INTS(sampled->nearest_links + chain) = links;
+    probe->total += 1 - least;
+    for (int axis = 0; axis < 3; axis++)
+        probe->sums[axis] += (1 - least) * nearest[axis];
+}
+
+static void look(struct search *search, double mean[3])
+{
+    const struct sampled *sampled = search->sampled;
+    const migrad_space *space = sampled->chains.space;
+    const double radius = 2 * search->resolution;
+    const struct box box = box_around(search->centre, radius);
+    struct probe probe = {migrad_chains_region(&sampled->chains, &box)};
+    for (int axis = 0; axis < 3; axis++) {
+        probe.centre[axis] = lattice_step(space, axis, search->centre[axis]);
+        probe.unit[axis] = (float)(space->unit[axis] / radius);
+    }
+    search->inside = 0;
+    for (size_t chain = 0; chain < sampled->chains.count; chain += WIDTH) {
+        find_nearest(sampled, chain, &probe);
+        search->inside += (size_t)__builtin_popcount(
+            mask_bits(FLOATS(sampled->nearest_gaps + chain) <= RESOLVED));
+    }
+    for (int axis = 0; axis < 3; axis++)
+        mean[axis] = search->centre[axis] +
+                     radius * floats_sum(probe.sums[axis]) / (floats_sum(probe.total) + 1e-300);
+}
+
+/* Marks each chain's nearest point, if its gap is below `within`. */
+static void mark_cluster(const struct sampled *sampled, float within, uint8_t mark)
+{
+    for (size_t first = 0; first < sampled->chains.count; first += WIDTH) {
+        struct layer *layers = sampled->chains.bundles[first / PACK].layers.at;
+        for (unsigned lanes = mask_bits(FLOATS(sampled->nearest_gaps + first) < within); lanes;
+             lanes &= lanes - 1) {
+            const size_t chain = first + (size_t)__builtin_ctz(lanes);
+            layers[sampled->nearest_links[chain] - 1].mark[chain % PACK] = mark;
+        }
+    }
+}
+
+/* The gap that a thirty-second of the cluster's points are beyond. */
+static double outer_gap(const struct sampled *sampled)
+{
+    size_t members = 0;
+    for (size_t chain = 0; chain < sampled->chains.count; chain++)
+        members += sampled->nearest_gaps[chain] < 1;
+    struct heap widest = {sampled->widest, 0};
+    for (size_t chain = 0; chain < sampled->chains.count; chain++) {
+        const float gap = sampled->nearest_gaps[chain];
+        if (gap < 1 && (widest.count <= members / 32 || gap > widest.at[0].key))
+            heap_push(&widest, gap, chain);
+        if (widest.count > members / 32 + 1)
+            heap_pop(&widest);
+    }
+    return widest.at[0].key;
+}
+
+static migrad_detection take_cluster(const struct search *search)
+{
+    const struct sampled *sampled = search->sampled;
+    mark_cluster(sampled, 1, TAKEN);
+    // errors of position need not average out, so half their variance is added
+    const double errors = sampled->error_squares[1] / MAX(sampled->error_squares[0], 1);
+    migrad_detection detection = {
+        .probability = (double)search->inside / (double)sampled->chains.count,
+        .radius = sqrt(outer_gap(sampled) * square(2 * search->resolution) +
+                       (sampled->dimensions == 3 ? 7.8 : 6) * errors / 2)};
+    memcpy(detection.position, search->centre, sizeof search->centre);
+    return detection;
+}
+
+/* Without triggers to support it, a point is in a cluster only where the prior is dense. */
+static bool is_promising(const struct search *search, float support, const double at[3])
+{
+    const struct sampled *sampled = search->sampled;
+    const double volume =
+        square(search->resolution) * (sampled->dimensions == 3 ? 4.2 * search->resolution : M_PI);
+    return support > 0.2 ||
+           volume * prior_density(&sampled->belief->prior, at) > LEAST_REPORTED / 2;
+}
+
+/* Takes the cluster that a point leads to, if enough chains share it. Else notes how many do. */
+static void try_seed(struct search *search, struct layer *layer, size_t lane)
+{
+    const double chains = (double)search->sampled->chains.count;
+    uint8_t *mark = &layer->mark[lane];
+    double mean[3];
+    pack_position(search->sampled->chains.space, &layer->points, lane, mean);
+    if (!is_promising(search, layer->support[lane], mean)) {
+        *mark = 0;
+        return;
+    }
+    for (int shift = 0; shift <= SHIFTS; shift++) {
+        memcpy(search->centre, mean, sizeof mean);
+        look(search, mean);
+        if ((double)search->inside < (shift ? 0.7 : 0.35) * LEAST_REPORTED * chains)
+            break;
+    }
+    *mark = (uint8_t)(100 * (double)search->inside / chains);
+    if ((double)search->inside >= search->least * chains)
+        search->has_room &= APPEND(search->tracker->found, take_cluster(search));
+    else // the points in its middle would lead to the same place
+        mark_cluster(search->sampled, RESOLVED, *mark);
+}
+
+/* A bit for each lane whose point may yet lead to a cluster. */
+static unsigned seeds_in(const struct search *search, const struct layer *layer)
+{
+    unsigned lanes = 0;
+    for (size_t i = 0; i < PACK; i += WIDTH) {
+        const ints mark = bytes_to_ints(layer->mark + i);
+        lanes |= mask_bits((INTS(layer->points.at[0] + i) >= 0) & (mark != TAKEN) &
+                           (mark >= (int32_t)(100 * search->least)))
+                 << i;
+    }
+    return lanes;
+}
+
+static void try_seeds(struct search *search, const struct bundle *bundle)
+{
+    const struct chains *chains = &search->sampled->chains;
+    const struct region everywhere = migrad_chains_region(chains, &search->sampled->area);
+    EACH_LAYER(layer, chains, bundle, everywhere) {
+        for (unsigned lanes = seeds_in(search, layer); lanes;
+             lanes &= (lanes - 1) & seeds_in(search, layer))
+            try_seed(search, layer, (size_t)__builtin_ctz(lanes));
+    }
+}
+
+bool SIMD_NAME(migrad_sampled_detect)(migrad_belief *belief)
+{
+    static const double LEVELS[] = {0.9, 0.7, 0.5, 0.25, 0.1};
+    const struct sampled *sampled = belief->state;
+    const struct chains *chains = &sampled->chains;
+    struct search search = {sampled, .resolution = belief->models->model.range / 2,
+                            .tracker = &belief->tracker, .has_room = true};
+    for (const struct bundle *bundle = chains->bundles;
+         bundle < chains->bundles + chains->count / PACK; bundle++) {
+        for (size_t layer = 0; layer < bundle->layers.count; layer++)
+            memset(bundle->layers.at[layer].mark, 100, PACK);
+    }
+    for (size_t level = 0; level < sizeof LEVELS / sizeof *LEVELS; level++) {
+        search.least = LEVELS[level];
+        for (size_t first = 0; first < MIN(chains->count, SEED_CHAINS); first += PACK)
+            try_seeds(&search, &chains->bundles[first / PACK]);
+    }
+    return search.has_room;
+}
