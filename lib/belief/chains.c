@@ -5,6 +5,7 @@
 struct region migrad_chains_region(const struct chains *chains, const struct box *box)
 {
     struct region region;
+    region.has_height = chains->tiles.dimensions == 3;
     for (int axis = 0; axis < 3; axis++) {
         region.low[axis] = lattice_step(chains->space, axis, box->low[axis]);
         region.high[axis] = lattice_step(chains->space, axis, box->high[axis]);
@@ -152,7 +153,8 @@ static size_t check_layer(const struct chains *chains, struct layer *layer)
         const int32_t x = layer->points.at[0][lane];
         const uint32_t bits = (uint32_t)((x == VACANT ? 0 : x) | layer->points.at[1][lane] |
                                          layer->points.at[2][lane]);
-        if (bits >= LATTICE || !(layer->support[lane] >= 0 && layer->support[lane] <= 1) ||
+        if (bits >= LATTICE || (chains->tiles.dimensions == 2 && layer->points.at[2][lane]) ||
+            !(layer->support[lane] >= 0 && layer->support[lane] <= 1) ||
             (x != VACANT && layer->count++ && tile_of_lane(chains, layer, lane) != tile))
             return SIZE_MAX;
         tile = x == VACANT ? tile : tile_of_lane(chains, layer, lane);
@@ -170,18 +172,18 @@ static void read_bundle(const struct chains *chains, struct bundle *bundle, size
     bundle->layers.count = bundle->spare = bundle->used = 0;
     if (!RESERVE(bundle->layers, layers))
         archive->status = MIGRAD_ERR_MEMORY;
-    uint32_t *link = NULL;
+    struct layer *added = NULL;
     for (size_t last = SIZE_MAX; layers--;) {
         struct layer layer = {0};
         migrad_archive_bytes(archive, (char *)&layer + offsetof(struct layer, points),
                              STORED_LAYER);
         const size_t tile = check_layer(chains, &layer);
-        if (!migrad_archive_require(archive,
-                                    tile != SIZE_MAX && (tile == last || !bundle->heads[tile])))
+        const bool follows = added && tile == last,
+                   is_sound = tile != SIZE_MAX && (follows || !bundle->heads[tile]);
+        if (!migrad_archive_require(archive, is_sound) || !is_sound)
             return;
-        struct layer *added = append_layer(bundle, tile == last ? link : &bundle->heads[tile]);
+        added = append_layer(bundle, follows ? &added->next : &bundle->heads[tile]);
         *added = layer;
-        link = &added->next;
         last = tile;
         for (size_t lane = 0; lane < PACK; lane++) {
             bundle->counts[lane] += layer.points.at[0][lane] != VACANT;

@@ -37,6 +37,7 @@ struct chains {
 struct region {
     int32_t low[3], high[3]; // inclusive
     struct window tiles;
+    bool has_height; // else every point is on the ground, and z is not tested
 };
 
 struct region migrad_chains_region(const struct chains *chains, const struct box *box);

@@ -114,7 +114,7 @@ static void read_logs(const struct intensity *intensity, const struct pack *pack
         for (int axis = 0; axis < 3; axis++) {
             const int32_t cells = (int32_t)grid->cells[axis], last = cells - (step[axis] ? 2 : 1);
             const floats along =
-                to_floats(INTS(PACKED(packs, i, axis))) * ((float)cells / LATTICE) -
+                to_floats(INTS(PACKED(packs, i, axis))) * ((float)cells / (float)LATTICE) -
                 (step[axis] ? 0.5F : 0);
             const ints whole = to_ints(along),
                        low = ints_select(whole > last, ints_all(last), whole);

@@ -9,7 +9,7 @@
 INLINE ints is_in_region(const struct pack *pack, size_t lane, const struct region *region)
 {
     ints margins = {0};
-    for (int axis = 0; axis < 3 && (axis < 2 || region->high[2]); axis++) {
+    for (int axis = 0; axis < 3 && (axis < 2 || region->has_height); axis++) {
         const ints step = INTS(pack->at[axis] + lane);
         margins |= (step - region->low[axis]) | (region->high[axis] - step);
     }

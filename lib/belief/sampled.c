@@ -103,8 +103,8 @@ static void summarise(const migrad_belief *belief, migrad_belief_summary *summar
     summary->entropy = NAN;
     summary->expected = 0;
     for (size_t chain = 0; chain < sampled->chains.count; chain++)
-        summary->expected += sampled->chains.bundles[chain / PACK].counts[chain % PACK] /
-                             (double)sampled->chains.count;
+        summary->expected += sampled->chains.bundles[chain / PACK].counts[chain % PACK];
+    summary->expected /= (double)sampled->chains.count;
 }
 
 static bool detect(migrad_belief *belief)

@@ -187,10 +187,11 @@ static void add_cloud(const struct cloud *cloud, struct prospect *prospect)
     prospect->vagueness = floats_sum(vague) / (floats_sum(sensed) + 1e-300);
 }
 
-static migrad_status sum_points(const struct survey *survey, double reach, void *memory)
+static migrad_status sum_points(const struct survey *survey, const struct likelihood *model,
+                                double reach, void *memory)
 {
     const struct sampled *sampled = survey->sampled;
-    const struct likelihood *model = survey->views->model;
+
     const struct box box = box_widened(survey->near, reach);
     const size_t chains = sampled->chains.count, room = cloud_rows(sampled) * chains;
     float *numbers = memory;
@@ -257,5 +258,5 @@ migrad_status SIMD_NAME(migrad_sampled_survey)(const migrad_belief *belief,
     if (!sampled->is_global)
         TRY(sum_plots(&survey,
                       migrad_likelihood_reach(model, SENSOR_SURVEYED, poses->position_error)));
-    return sum_points(&survey, reach, memory);
+    return sum_points(&survey, model, reach, memory);
 }

@@ -40,7 +40,7 @@ void migrad_view_init(struct view *view, const struct likelihood *model, const m
         const struct camera camera = migrad_shape_camera(model, pose);
         for (int axis = 0; axis < 3; axis++)
             view->axis[axis] = (float)camera.axis[axis];
-        view->rise = !camera.is_level;
+        view->rise = camera.is_level ? 0 : 1;
         view->edge = (float)camera.edge;
         view->edge_rate = narrow(camera.rate);
     }

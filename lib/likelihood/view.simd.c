@@ -27,7 +27,7 @@ INLINE floats squared(struct offsets to)
 static void radial(const struct view *restrict view, const struct pack *packs, size_t count,
                    float *restrict shape)
 {
-    const float start = view->shape == MIGRAD_LOGISTIC;
+    const float start = view->shape == MIGRAD_LOGISTIC ? 1 : 0;
     for (size_t i = 0; i < count; i += WIDTH) {
         const floats length = squared(offsets_of(view, packs, i)) + view->blur;
         if (view->shape == MIGRAD_DISK)

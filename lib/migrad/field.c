@@ -43,8 +43,10 @@ static migrad_status fill_patch(const struct field *field, size_t patch, void *m
     size_t cells[MAX_SURVEYED], count = 0;
     EACH_CELL(cell, grid, window) {
         poses[count] = field->robot->pose;
-        for (int axis = 0; axis < grid->dimensions; axis++)
-            poses[count].position[axis] = grid_middle(grid, axis, (size_t[]){x, y, z}[axis]);
+        poses[count].position[0] = grid_middle(grid, 0, x);
+        poses[count].position[1] = grid_middle(grid, 1, y);
+        if (grid->dimensions == 3)
+            poses[count].position[2] = grid_middle(grid, 2, z);
         cells[count++] = cell;
     }
     struct prospect seen[MAX_SURVEYED], risked[MAX_SURVEYED] = {{0}};

@@ -273,3 +273,16 @@ TEST(what_a_sampled_belief_cannot_take_is_refused)
     migrad_space_destroy(space);
     migrad_space_destroy(vast);
 }
+
+TEST(a_trigger_from_below_a_volume_moves_no_point_out_of_it)
+{
+    migrad_space *space = make_space(8, 8);
+    migrad_belief *belief =
+        make_belief(space, (migrad_belief_options){.sensors = &SENSOR, .expected = 20});
+    const double before = summary_of(belief).expected;
+    const migrad_reading reading = {.pose = {{4, 4, -6}}, .detected = MIGRAD_YES};
+    OK(migrad_belief_update(belief, &reading, 1, &error));
+    NEAR(summary_of(belief).expected, before + 0.7, 1);
+    migrad_belief_destroy(belief);
+    migrad_space_destroy(space);
+}
