@@ -102,8 +102,10 @@ static void summarise(const migrad_belief *belief, migrad_belief_summary *summar
     summary->hypotheses = sampled->chains.count;
     summary->entropy = NAN;
     summary->expected = 0;
-    for (size_t chain = 0; chain < sampled->chains.count; chain++)
-        summary->expected += sampled->chains.bundles[chain / PACK].counts[chain % PACK];
+    for (size_t bundle = 0; bundle < sampled->chains.count / PACK; bundle++) {
+        for (size_t lane = 0; lane < PACK; lane++)
+            summary->expected += sampled->chains.bundles[bundle].counts[lane];
+    }
     summary->expected /= (double)sampled->chains.count;
 }
 
