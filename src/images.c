@@ -2,12 +2,23 @@
 
 #include <errno.h>
 
+static const char *const FORMATS[] = {"pgm", "pbm",  "ppm", "pnm",  "png", "bmp",
+                                      "jpg", "jpeg", "tif", "tiff", "gif", NULL};
+
+static int format_of(const char *path)
+{
+    return strrchr(path, '.') ? find_word(strrchr(path, '.') + 1, FORMATS) : -1;
+}
+
+bool is_image(const char *path)
+{
+    return format_of(path) >= 0;
+}
+
 void load_image(struct setting setting, row_taker take, void *context)
 {
-    static const char *const FORMATS[] = {"pgm", "pbm",  "ppm", "pnm",  "png", "bmp",
-                                          "jpg", "jpeg", "tif", "tiff", "gif", NULL};
-    const char *path = as_path(setting), *dot = strrchr(path, '.');
-    const int format = dot ? find_word(dot + 1, FORMATS) : -1;
+    const char *path = as_path(setting);
+    const int format = format_of(path);
     FILE *file = fopen(path, "rb");
     if (!file)
         reject(setting, "cannot read the image %s: %s", path, strerror(errno));

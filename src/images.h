@@ -5,6 +5,9 @@
 #include "modules.h"
 #include "settings.h"
 
+/* By its name. */
+bool is_image(const char *path);
+
 void load_image(struct setting setting, row_taker take, void *context);
 
 /* The image is stretched over the area. Without `cells`, its pixels are the cells. */

@@ -97,6 +97,11 @@ static migrad_pose read_pose(const struct scenario *scenario, struct row *row, s
     pose.position[1] = read_quantity(row, Y);
     if (scenario->dimensions == 3)
         pose.position[2] = read_quantity(row, Z);
+    else if (row->cells[Z] &&
+             fabs(strtod(row->cells[Z], NULL) - scenario->min[2]) > scenario->sensors[sensor].range)
+        reject_cell(row, Z,
+                    "that is past the sensor's range, but the scenario has no heights; give the "
+                    "team's positions a z, or rename the column");
     if (is_directional(scenario, sensor))
         pose.heading = read_quantity(row, HEADING);
     if (row->cells[POSITION_ERROR] && *row->cells[POSITION_ERROR])

@@ -78,8 +78,8 @@ static void read_request(int argc, char **argv, struct request *request)
     read_arguments(argc, argv, flags, &request->line);
     if (!model == !request->line.files[0])
         quit(BAD_USAGE, "usage: migrad %s", request->line.usage);
-    if (request->save_all && !request->prefix)
-        quit(BAD_USAGE, "-save_all needs -o PREFIX");
+    if (request->save_all && (!request->prefix || has_extension(request->prefix, "policy")))
+        quit(BAD_USAGE, "--save_all needs -o PREFIX; a .policy file holds one stage");
     if (request->discount > 1)
         quit(BAD_USAGE, "--discount is %g, outside [0, 1]", request->discount);
     request->line.files[0] = model ? model : request->line.files[0];
@@ -135,8 +135,9 @@ static void print_report(const struct request *request, const migrad_pomdp *mode
         if (isfinite(report->upper - report->lower))
             printf("the optimum is between %.10g and %.10g (gap %.2g)\n", report->lower,
                    report->upper, report->upper - report->lower);
-        printf("%zu vectors after %zu iterations of %s (stopped: %s)\n", (size_t)report->vectors,
-               (size_t)report->iterations, METHODS[report->method], STOPS[report->stopped]);
+        printf("%s after %s of %s (stopped: %s)\n", counted(report->vectors, "vector"),
+               counted(report->iterations, "iteration"), METHODS[report->method],
+               STOPS[report->stopped]);
     }
     json_decref(result);
 }

@@ -168,9 +168,11 @@ void print_summary(const json_t *report)
 {
     print_belief(report, "events");
     print_belief(report, "hazards");
+    const json_t *next = json_object_get(report, "next");
+    if (!json_array_size(next))
+        return;
     printf("information in the next readings: %.4g nats\nnext:",
            json_number_value(json_object_get(report, "information")));
-    const json_t *next = json_object_get(report, "next");
     for (size_t i = 0; i < json_array_size(next) && i < MAX_LISTED; i++) {
         putchar(' ');
         print_point(json_array_get(next, i));

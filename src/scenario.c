@@ -1,5 +1,6 @@
 #include "scenario.h"
 
+#include "images.h"
 #include "scenario_models.h"
 
 #include <errno.h>
@@ -21,8 +22,11 @@ static void read_fence(struct setting fence, migrad_space_options *options)
 
 static void read_space(struct scenario *scenario)
 {
-    const struct setting root = scenario->root, map = get(root, "map"),
-                         area = map.node ? get(root, "area") : need(root, "area");
+    const struct setting root = scenario->root, map = get(root, "map"), area = get(root, "area");
+    if (!map.node && !area.node)
+        reject(root, "the file needs `area` or `map`");
+    if (map.node && is_image(as_path(map)))
+        reject(map, "map is the YAML file that describes the image, not the image");
     migrad_space_options *options = &scenario->place;
     options->size = sizeof *options;
     ALLOW(area, "min", "max");

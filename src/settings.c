@@ -19,9 +19,12 @@ struct setting open_settings(const char *path)
         if (parser.error == YAML_READER_ERROR)
             quit(BAD_INPUT, "%s: not UTF-8 text: %s at byte %zu", path, parser.problem,
                  parser.problem_offset);
-        quit(BAD_INPUT, "%s:%zu: not YAML: %s %s", path, parser.problem_mark.line + 1,
+        const bool has_odd_space = memmem(
+            parser.buffer.start, (size_t)(parser.buffer.last - parser.buffer.start), "\xC2\xA0", 2);
+        quit(BAD_INPUT, "%s:%zu: not YAML: %s %s%s", path, parser.problem_mark.line + 1,
              parser.problem ? parser.problem : "out of memory",
-             parser.context ? parser.context : "");
+             parser.context ? parser.context : "",
+             has_odd_space ? "; replace its non-breaking spaces" : "");
     }
     yaml_parser_delete(&parser);
     fclose(file);
@@ -131,8 +134,9 @@ void allow_keys(struct setting parent, const char *const *keys)
                    word, parent.name);
         for (const char *const *key = keys; *key; key++)
             nearest = edit_distance(word, *key) < edit_distance(word, nearest) ? *key : nearest;
-        reject(key_of(parent, pair), "`%s` is not a key of %s; did you mean `%s`?", word,
-               parent.name, nearest);
+        const bool is_close = 2 * edit_distance(word, nearest) <= strlen(word);
+        reject(key_of(parent, pair), "`%s` is not a key of %s; did you mean `%s`?%s", word,
+               parent.name, nearest, is_close ? "" : text(" It takes %s.", list_words(keys)));
     }
 }
 

@@ -105,8 +105,8 @@ static void report_run(const struct run *run, const struct command_line *line)
         put_number(json_object_get(report, "seconds"), "recent_step", run->late_seconds);
     }
     if (!line->json)
-        printf("%zu steps (stopped: %s), %zu robots lost\n", (size_t)view->steps, STOPS[run->state],
-               (size_t)view->lost);
+        printf("%s (stopped: %s), %s lost\n", counted(view->steps, "step"), STOPS[run->state],
+               counted(view->lost, "robot"));
     (line->json ? print_json : print_summary)(report);
     json_decref(report);
 }
@@ -136,10 +136,11 @@ static void run_many(const struct scenario *scenario, uint64_t seed, size_t runs
     json_t *summary = summarise_runs(scores, runs), *curve = json_array();
     for (size_t point = 0; point < CURVE_POINTS; point++) {
         const uint64_t step = scenario->steps * (point + 1) / CURVE_POINTS;
-        double pair[2] = {(double)step, 0};
+        double recall = 0;
         for (size_t i = 0; i < runs; i++)
-            pair[1] += curves[i][point] / (double)runs;
-        json_array_append_new(curve, number_list(pair, 2));
+            recall += curves[i][point] / (double)runs;
+        if (step > scenario->steps * point / CURVE_POINTS)
+            json_array_append_new(curve, json_pack("[I o?]", (json_int_t)step, json_real(recall)));
     }
     put(summary, "recall_by_step", curve);
     put(summary, "map", report_map(scenario));

@@ -19,6 +19,7 @@ struct reader {
     char cells[MAX_COLUMNS][MAX_CELL];
     size_t field, width, inner_lines;
     unsigned named, named_twice; // bit per column
+    unsigned most_named;         // of the required ones, in any row so far
     bool is_comment, after_return;
 };
 
@@ -80,6 +81,8 @@ static void accept_header(struct reader *reader)
 {
     const unsigned required = (1U << reader->required) - 1;
     reader->has_header = (reader->named & required) == required;
+    if (__builtin_popcount(reader->named & required) > __builtin_popcount(reader->most_named))
+        reader->most_named = reader->named & required;
     reader->header_width = reader->field;
     for (size_t column = 0; reader->has_header && reader->row.names[column]; column++) {
         if (reader->take && reader->named_twice >> column & 1)
@@ -143,6 +146,20 @@ static void parse(struct reader *reader, char separator, char *buffer, size_t si
     csv_free(&parser);
 }
 
+static void reject_header(const struct reader *reader)
+{
+    const char *missing[MAX_COLUMNS + 1] = {0};
+    for (size_t column = 0, count = 0; column < reader->required; column++) {
+        if (!(reader->most_named >> column & 1))
+            missing[count++] = reader->row.names[column];
+    }
+    quit(BAD_INPUT, "%s:1: found no header row: there is no column %s%s", reader->row.path,
+         list_words(missing),
+         reader->most_named
+             ? ""
+             : ", or the file is not UTF-8 text separated by commas, semicolons, tabs or bars");
+}
+
 void read_table(const char *path, const char *const *names, size_t required,
                 void (*take)(struct row *row, void *context), void *context)
 {
@@ -151,21 +168,16 @@ void read_table(const char *path, const char *const *names, size_t required,
     const size_t size = file ? fread(buffer, 1, BUFFER, file) : 0;
     if (!file || ferror(file))
         quit(BAD_INPUT, "%s: cannot read: %s", path, strerror(errno));
-    const struct reader fresh = {.row = {path, 1, names}, .required = required, .context = context};
+    struct reader fresh = {.row = {path, 1, names}, .required = required, .context = context};
     struct reader reader = fresh;
     const char *separator = ",;\t|";
     for (; *separator && !reader.has_header; separator++) {
         reader = fresh;
         parse(&reader, *separator, buffer, size, NULL);
+        fresh.most_named = reader.most_named;
     }
-    if (!reader.has_header) {
-        const char *wanted[MAX_COLUMNS + 1] = {0};
-        memcpy(wanted, names, required * sizeof *names);
-        quit(BAD_INPUT,
-             "%s:1: found no header row; a column %s is missing, or the file is not UTF-8 text "
-             "separated by commas, semicolons or tabs",
-             path, list_words(wanted));
-    }
+    if (!reader.has_header)
+        reject_header(&reader);
     reader = fresh;
     reader.take = take;
     parse(&reader, separator[-1], buffer, size, file);

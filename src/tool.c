@@ -68,6 +68,11 @@ const char *list_words(const char *const *words)
     return list;
 }
 
+const char *counted(uint64_t count, const char *noun)
+{
+    return text("%zu %s%s", (size_t)count, noun, count == 1 ? "" : "s");
+}
+
 bool has_extension(const char *path, const char *extension)
 {
     const char *dot = strrchr(path, '.');

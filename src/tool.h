@@ -35,6 +35,9 @@ int find_word(const char *word, const char *const *words);
 /* "a, b or c", leaving out empty words. */
 const char *list_words(const char *const *words);
 
+/* "1 robot", "2 robots". */
+const char *counted(uint64_t count, const char *noun);
+
 bool has_extension(const char *path, const char *extension);
 
 double seconds_now(void);

@@ -34,7 +34,7 @@ typedef struct migrad_detection {
     double position[3]; /**< The best estimate. */
     double probability; /**< That a point is in this cell or, if the belief is sampled, within
                              half the model's range of `position`. */
-    double radius;      /**< If there is, it is this close to `position` 95% of the time. */
+    double radius;      /**< The point that it stands for is this close 95% of the time. */
 } migrad_detection;
 
 /** How a belief is held. */
@@ -140,7 +140,8 @@ MIGRAD_API void migrad_belief_destroy(migrad_belief *belief);
 /**
  * Takes in `count` readings, all or none. A batch is faster than as many calls.
  * A numbered reading counts once, however often or late it arrives.
- * @retval MIGRAD_ERR_IMPOSSIBLE The model rules the readings out.
+ * @retval MIGRAD_ERR_IMPOSSIBLE The model rules the readings out. A sampled belief judges each
+ * by itself, and takes those that contradict each other as only very unlikely.
  */
 MIGRAD_API migrad_status migrad_belief_update(migrad_belief *belief, const migrad_reading *readings,
                                               size_t count, migrad_error *error);

@@ -50,7 +50,7 @@ typedef enum migrad_robot_state {
 
 /** One member of the team. */
 typedef struct migrad_robot {
-    uint32_t id;              /**< Unique in the team, and the same from step to step. */
+    uint32_t id; /**< The same from step to step. Equal ones are told apart by order. */
     migrad_robot_state state; /**< Default ready. */
     uint64_t sensor;          /**< Which of the belief's sensors it carries. */
     migrad_pose pose;         /**< Where it is. */

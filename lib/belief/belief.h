@@ -94,6 +94,13 @@ static inline void describe_grid(const struct grid *grid, migrad_belief_summary 
     summary->cell_count = grid->count;
 }
 
+/* How many times as many hypotheses it has as a sampled belief does by default, to judge work by.
+ */
+static inline double relative_size(const migrad_belief *belief)
+{
+    return (double)(belief->filter->hypotheses(belief).block_count * BLOCK) / 128;
+}
+
 /* Whether a trial from an archive is one that an update could have made. */
 bool migrad_trial_is_sound(const migrad_belief *belief, const struct trial *trial);
 

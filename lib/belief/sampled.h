@@ -77,7 +77,7 @@ struct sampled {
     struct ranked *widest;
     struct mover *movers;
     struct visit visits[MAX_ROUND];
-    size_t visit_count;
+    size_t visit_count, threads;          // of the round under way
     struct sight visit_sights[MAX_ROUND]; // of the trials that did not trigger
 };
 

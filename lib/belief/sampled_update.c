@@ -137,14 +137,13 @@ static void fold_task(void *context, size_t band, size_t worker)
                 ->fold(&sampled->intensity, model, visit->trial,
                        &sampled->visit_sights[visit - sampled->visits],
                        sampled_reach(sampled, model, FAINT, visit->trial->pose.position_error),
-                       band, sampled->belief->options.threads);
+                       band, sampled->threads);
     }
 }
 
 static size_t gang_size(const struct sampled *sampled)
 {
-    return MIN(PACK * divide_up(sampled->chains.count / PACK, sampled->belief->options.threads),
-               MAX_GANG);
+    return MIN(PACK * divide_up(sampled->chains.count / PACK, sampled->threads), MAX_GANG);
 }
 
 static void move_task(void *context, size_t gang, size_t worker)
@@ -161,13 +160,21 @@ static void run_round(struct sampled *sampled)
 {
     const migrad_belief_options *options = &sampled->belief->options;
     struct random random = random_stream(options->seed, RANDOM_VISITS, 0, sampled->rounds);
-    for (size_t i = 0; i < sampled->visit_count; i++)
-        plan_visit(sampled, &sampled->visits[i], &random);
-    if (sampled->belief->space->floor.free)
-        migrad_parallel(options->threads, sampled->visit_count, trace_task, sampled);
-    migrad_parallel(options->threads, options->threads, fold_task, sampled);
-    migrad_parallel(options->threads, divide_up(sampled->chains.count, gang_size(sampled)),
-                    move_task, sampled);
+    const bool has_walls = sampled->belief->space->floor.free;
+    double microseconds = 0;
+    for (struct visit *visit = sampled->visits; visit < sampled->visits + sampled->visit_count;
+         visit++) {
+        plan_visit(sampled, visit, &random);
+        microseconds +=
+            (sampled->dimensions == 3 || has_walls ? 10 : 2) +
+            0.05 * (double)(sampled->chains.count * (visit->phases[0] + visit->phases[1]));
+    }
+    const size_t threads = sampled->threads = threads_for(options->threads, microseconds);
+    if (has_walls)
+        migrad_parallel(threads, sampled->visit_count, trace_task, sampled);
+    migrad_parallel(threads, threads, fold_task, sampled);
+    migrad_parallel(threads, divide_up(sampled->chains.count, gang_size(sampled)), move_task,
+                    sampled);
     sampled->visit_count = 0;
     sampled->rounds++;
 }

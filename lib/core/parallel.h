@@ -17,6 +17,13 @@ static inline size_t thread_count(size_t asked)
     return asked > MAX_THREADS ? MAX_THREADS : asked + !asked;
 }
 
+/* Short work stays on one thread. Sharing it gains little, and on a busy computer each wait for a
+ * thread that is not running costs milliseconds. */
+static inline size_t threads_for(size_t threads, double microseconds)
+{
+    return microseconds < 300 ? 1 : threads;
+}
+
 /* Sums are split by their size alone, so that any thread count adds in the same order. */
 static inline size_t chunk_count(size_t work, size_t work_per_chunk)
 {

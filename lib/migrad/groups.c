@@ -133,7 +133,9 @@ migrad_status migrad_team_evaluate(struct team *team, migrad_objective objective
     if (count && count <= team->group_limit && team->members.at[0].cluster_size == count)
         evaluate_member(team, 0, &(struct selection){.threads = team->threads});
     else
-        migrad_parallel(team->threads, count, evaluate_task, team);
+        migrad_parallel(
+            threads_for(team->threads, 10 * (double)count * relative_size(team->events)), count,
+            evaluate_task, team);
 
     symmetrise(team->hessian, parameters);
     result->value = 0;

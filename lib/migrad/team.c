@@ -124,7 +124,9 @@ migrad_status migrad_team_prepare(struct team *team, migrad_objective objective,
     }
     choose_axes(team);
     TRY(lay_out(team, error));
-    migrad_parallel(team->threads, team->members.count, tabulate_task, team);
+    migrad_parallel(
+        threads_for(team->threads, 5 * (double)team->members.count * relative_size(team->events)),
+        team->members.count, tabulate_task, team);
     for (size_t member = 0; member < team->members.count; member++) {
         if (team->members.at[member].status != MIGRAD_OK)
             TRY(tabulate(team, member, error)); // again, for the message

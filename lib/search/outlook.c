@@ -132,7 +132,9 @@ static void survey_task(void *context, size_t task, size_t worker)
 
 void migrad_outlook_survey_queue(migrad_mission *mission)
 {
-    migrad_parallel(mission->options.threads, mission->survey_count, survey_task, mission);
+    const double microseconds = (double)mission->survey_count * 10 * relative_size(mission->events);
+    migrad_parallel(threads_for(mission->options.threads, microseconds), mission->survey_count,
+                    survey_task, mission);
     while (mission->survey_count) {
         const struct survey *survey = &mission->surveys[--mission->survey_count];
         struct outlook *outlook = survey->turn.outlook;

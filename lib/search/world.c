@@ -9,10 +9,10 @@ enum { MAX_TRUE_POINTS = 1 << 20 };
 static migrad_status check_options(const migrad_world_options *options, size_t sensors,
                                    migrad_error *error)
 {
-    if (options->robot_count > MAX_ROBOTS ||
-        MAX(options->event_count, options->hazard_count) > MAX_TRUE_POINTS)
-        return FAIL(error, MIGRAD_ERR_LIMIT,
-                    "a world has at most %d robots, and %d events or hazards", MAX_ROBOTS,
+    if (options->robot_count > MAX_ROBOTS)
+        return FAIL(error, MIGRAD_ERR_LIMIT, "a world has at most %d robots", MAX_ROBOTS);
+    if (MAX(options->event_count, options->hazard_count) > MAX_TRUE_POINTS)
+        return FAIL(error, MIGRAD_ERR_LIMIT, "a world has at most %d true events or hazards",
                     MAX_TRUE_POINTS);
     if (!options->robot_count || (sensors > 1 && sensors != options->robot_count))
         return REFUSE(error,

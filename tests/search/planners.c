@@ -125,22 +125,25 @@ TEST(a_robot_leaves_its_teammates_goal_alone)
     TRUE(distance(goals[0], goals[1]) > 4);
 }
 
+/* The team is large enough for the work to be shared. */
 TEST(threads_do_not_change_a_mission)
 {
-    migrad_robot ends[2][3];
+    enum { ROBOTS = 40 };
+    migrad_robot ends[2][ROBOTS];
     for (int i = 0; i < 2; i++) {
-        struct outing outing = set_out(make_space(24, 0),
-                                       (migrad_mission_options){.events = &EVENTS,
-                                                                .hazards = &HAZARDS,
-                                                                .threads = 1 + 2 * (uint64_t)i,
-                                                                .step = 0.5},
-                                       three_events());
-        while (outing.view.steps < 150)
+        struct outing outing = set_out(
+            make_space(90, 0),
+            (migrad_mission_options){.events = &EVENTS,
+                                     .hazards = &HAZARDS,
+                                     .threads = 1 + 2 * (uint64_t)i,
+                                     .step = 0.5},
+            (migrad_world_options){.event_count = 20, .hazard_count = 2, .robot_count = ROBOTS});
+        while (outing.view.steps < 60)
             take_step(&outing);
         memcpy(ends[i], outing.view.robots, sizeof *ends);
         go_home(&outing);
     }
-    SAME(ends[0], ends[1], 3);
+    SAME(ends[0], ends[1], ROBOTS);
 }
 
 TEST_EACH(linked_hazards_and_three_dimensions_are_searched, 2)

@@ -23,6 +23,9 @@ static const char *const BAD_SCENARIOS[][2] = {
      "s.yaml:4: a robot's start at (9, 1, 0) is outside"},
     {AREA "events: [\n", "not YAML"},
     {"", "empty"},
+    {AREA SENSOR "events: {max_count: 2}\n", "It takes cells, belief, refine, prior"},
+    {AREA SENSOR "events:\xC2\xA0{}\nsteps: 3\n", "non-breaking"},
+    {"map: floor.pgm\n", "not the image"},
 };
 
 TEST_EACH(a_bad_scenario_gets_its_line_and_cause, LENGTH(BAD_SCENARIOS))
@@ -63,7 +66,8 @@ static const char *const BAD_LOGS[][2] = {
     {CLEAN "\"0,1,2,1,0\n0,1,2,1,0\n", "l.csv:4: a quoted cell never ends"},
     {"x,y,x,detected\n", "two columns are named x"},
     {"x (ft),y,detected\n1,2,1\n", "is in ft"},
-    {"x,y\n1,2\n", "no header row"},
+    {"x,y\n1,2\n", "no header row: there is no column detected\n"},
+    {"x,y,z,detected\n1,2,0.3,1\n1,2,30,1\n", "l.csv:3: z is '30'"},
 };
 
 TEST_EACH(a_bad_log_gets_its_line_and_cause, LENGTH(BAD_LOGS))
