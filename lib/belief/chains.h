@@ -73,12 +73,6 @@ void migrad_chains_take(struct chains *chains, struct pool *pool);
 /* Makes room in a bundle for `more` layers, which adding cannot do. */
 bool migrad_bundle_reserve(struct bundle *bundle, size_t more);
 
-/* Whether each of its chains can add a point. */
-static inline bool bundle_has_room(const struct bundle *bundle)
-{
-    return bundle->used + PACK <= bundle->layers.capacity;
-}
-
 void migrad_chains_add(const struct chains *chains, size_t chain, const int32_t at[3],
                        float support);
 void migrad_chains_remove(const struct chains *chains, size_t chain, struct layer *layer);

@@ -61,9 +61,9 @@ static void take_slots(struct gang *gang, float empty)
     uint32_t words[4 * MAX_GANG];
     random_words(&gang->random, (uint32_t)gang->size, words);
     for (size_t first = 0; first < gang->size; first += PACK) {
-        const struct bundle *bundle = &gang->sampled->chains.bundles[(gang->first + first) / PACK];
-        // a bundle that has run out of room stands still
-        const ints may_change = ints_all(-(int32_t)bundle_has_room(bundle));
+        struct bundle *bundle = &gang->sampled->chains.bundles[(gang->first + first) / PACK];
+        // if memory runs out, the bundle stands still
+        const ints may_change = ints_all(-(int32_t)migrad_bundle_reserve(bundle, PACK));
         int32_t count[PACK], rank[PACK];
         count_points(gang, bundle, count);
         for (size_t i = 0; i < PACK; i += WIDTH) {

@@ -11,7 +11,7 @@ static const float RULED_OUT = -40;
 /* Runs of PACK cells that wait for a trial. */
 struct batch {
     struct view view;
-    float exposure;
+
     size_t count;
     float *logs[AT_ONCE];
     struct pack packs[AT_ONCE];
@@ -19,11 +19,11 @@ struct batch {
 
 static void fold_batch(struct batch *batch)
 {
-    float chance[AT_ONCE * PACK];
-    SIMD_NAME(migrad_view_chances)(&batch->view, batch->packs, batch->count, chance, NULL);
+    const float least = RULED_OUT * MAX(batch->view.exposure, 1);
+    float logs[AT_ONCE * PACK];
+    SIMD_NAME(migrad_view_chances)(&batch->view, batch->packs, batch->count, logs, NULL);
     for (size_t i = 0; i < batch->count * PACK; i += WIDTH)
-        FLOATS(batch->logs[i / PACK] + i % PACK) +=
-            batch->exposure * floats_clamp(floats_log_complement(FLOATS(chance + i)), RULED_OUT, 0);
+        FLOATS(batch->logs[i / PACK] + i % PACK) += floats_clamp(FLOATS(logs + i), least, 0);
     batch->count = 0;
 }
 
@@ -49,6 +49,21 @@ static void fold_row(const struct intensity *intensity, struct batch *batch, siz
     }
 }
 
+/* The blur of a cell's edge comes after the exposure, so a plain disk takes that into its chances.
+ */
+static void expose(struct view *view, const struct trial *trial)
+{
+    const migrad_model *model = &view->model->model;
+    view->gives_logs = true;
+    if (model->shape == MIGRAD_DISK && !view->model->is_camera && trial->pose.position_error == 0 &&
+        trial->exposure < 1) {
+        view->floor = (float)chance_over(model->floor, trial->exposure);
+        view->height = (float)chance_over(1 - model->miss, trial->exposure) - view->floor;
+    } else {
+        view_expose(view, trial->exposure);
+    }
+}
+
 static void fold(const struct intensity *intensity, const struct likelihood *model,
                  const struct trial *trial, const struct sight *sight, double reach, size_t band,
                  size_t bands)
@@ -67,7 +82,7 @@ static void fold(const struct intensity *intensity, const struct likelihood *mod
 
     struct batch batch;
     migrad_view_init(&batch.view, model, &pose, sight);
-    batch.exposure = (float)MIN(trial->exposure, 1e20);
+    expose(&batch.view, trial);
     batch.count = 0;
     for (size_t z = window.low[2]; z <= window.high[2]; z++) {
         const double in_layer = square(reach) - square(grid_middle(grid, 2, z) - at[2]);

@@ -128,9 +128,10 @@ static void propose(const struct stay *stay, const uint32_t *words, struct pack 
                                     INTS(PACKED(gang->now.at, i, axis)) - low +
                                         to_ints((2 * share - 1) * most),
                                     to_ints(share * (float)extent));
-            step = ints_select(step < 0, -step,
-                               ints_select(step > extent, extent - (step - extent), step));
-            INTS(PACKED(proposed, i, axis)) = low + step;
+            // reflected at both ends
+            step = ints_select(step < 0, -step, step);
+            const ints beyond = (step - extent) & (step > extent);
+            INTS(PACKED(proposed, i, axis)) = low + (step - beyond - beyond);
         }
     }
 }

@@ -117,7 +117,7 @@ static inline struct view trial_view(const struct sampled *sampled, const struct
     struct view view;
     migrad_view_init(&view, model, &trial->pose, sight);
     view.cutoff = (float)(cutoff_of(sampled, model) * (1 - model->model.miss));
-    view.exposure = (float)clamp(trial->exposure, 1e-20, 1e20);
+    view_expose(&view, trial->exposure);
     return view;
 }
 

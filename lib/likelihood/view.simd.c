@@ -106,10 +106,30 @@ static migrad_status call_back(const struct view *view, const struct pack *packs
     return MIGRAD_OK;
 }
 
-/* 1 − (1 − chance)^exposure, by its series where that would cancel. */
-INLINE floats over_exposure(floats chance, float exposure)
+/* log(1 − chance). A chance near 1 has lost that to rounding, which matters once a small exposure
+ * scales it, so it is found again in double precision. */
+INLINE floats log_quiet(const struct view *view, const struct pack *packs, size_t first,
+                        floats chance)
 {
-    const floats power = exposure * floats_log_complement(chance);
+    floats logs = floats_log_complement(chance);
+    if (view->exposure >= 1 || view->shape == MIGRAD_DISK)
+        return logs;
+    for (unsigned lanes = mask_bits(chance > 0.9999F); lanes; lanes &= lanes - 1) {
+        const size_t lane = (size_t)__builtin_ctz(lanes);
+        struct likelihood seen = *view->model;
+        double at[3], precise;
+        seen.is_blocked = false;
+        pack_position(seen.space, packs, first + lane, at);
+        if (migrad_likelihood_evaluate(&seen, view->pose, at, 1, &precise, NULL, NULL, NULL) ==
+            MIGRAD_OK)
+            logs[lane] = (float)log1p(-precise);
+    }
+    return logs;
+}
+
+/* 1 − exp(power), by its series where that would cancel. */
+INLINE floats one_less_exp(floats power)
+{
     return floats_select(power > -0.003F, -power * (1 + power / 2), 1 - floats_exp(power));
 }
 
@@ -125,8 +145,10 @@ static void finish(const struct view *restrict view, const struct pack *packs, s
         FLOATS(chance + i) =
             floats_where((INTS(PACKED(packs, i, 0)) >= 0) & (value > view->cutoff), value);
     }
-    for (size_t i = 0; view->exposure != 1 && i < count; i += WIDTH)
-        FLOATS(chance + i) = over_exposure(FLOATS(chance + i), view->exposure);
+    for (size_t i = 0; (view->exposure != 1 || view->gives_logs) && i < count; i += WIDTH)
+        FLOATS(chance + i) = view->exposure * log_quiet(view, packs, i, FLOATS(chance + i));
+    for (size_t i = 0; view->exposure != 1 && !view->gives_logs && i < count; i += WIDTH)
+        FLOATS(chance + i) = one_less_exp(FLOATS(chance + i));
 }
 
 migrad_status SIMD_NAME(migrad_view_chances)(const struct view *view, const struct pack *packs,
