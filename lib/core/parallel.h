@@ -21,7 +21,7 @@ static inline size_t thread_count(size_t asked)
  * thread that is not running costs milliseconds. */
 static inline size_t threads_for(size_t threads, double microseconds)
 {
-    return microseconds < 300 ? 1 : threads;
+    return microseconds < 600 ? 1 : threads;
 }
 
 /* Sums are split by their size alone, so that any thread count adds in the same order. */
