@@ -13,6 +13,7 @@ check-threads: $(DEPS) ## Use separate handles from separate threads, under Thre
 		RUN='env TSAN_OPTIONS=halt_on_error=1 setarch -R'
 
 coverage: $(DEPS) ## Fail unless the tests run 95% of the lines of lib/
+	rm -rf $(BUILD)/variant/coverage
 	$(MAKE) check BUILD=$(BUILD)/variant/coverage CFLAGS='-O1 --coverage'
 	gcovr --filter lib/ --gcov-ignore-parse-errors --fail-under-line 95 $(BUILD)/variant/coverage/obj/lib
 
