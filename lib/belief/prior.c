@@ -43,8 +43,14 @@ static double free_share(const struct prior *prior, const migrad_belief_options 
     double centre[3], free = 0;
     grid_centre(grid, cell, centre);
     const size_t middle = floor_pixel(prior->floor, centre);
-    if (!options->centres && middle != SIZE_MAX && prior->floor->free[middle] > 0.71 * across + 1)
-        return 1;
+    if (across > 1 && middle != SIZE_MAX) { // most cells are far from any edge of the free space
+        const bool is_free = prior->floor->free[middle];
+        const int8_t *way = prior->floor->to_free[middle];
+        const double to_edge =
+            is_free ? prior->floor->free[middle] : MIN(hypot(way[0], way[1]), FURTHEST_FREE);
+        if (to_edge > 0.71 * across + 2)
+            return is_free;
+    }
     for (int row = 0; row < across; row++) {
         for (int column = 0; column < across; column++) {
             const double at[3] = {centre[0] + ((column + 0.5) / across - 0.5) * grid->side[0],

@@ -47,19 +47,20 @@ static int length_squared(const int8_t way[2])
 }
 
 /* Offers a pixel the way through its neighbour, which is `east` and `north` of it. */
-static void pass_on(const struct floor *floor, size_t pixel, int east, int north)
+static inline void pass_on(const struct floor *floor, size_t pixel, int east, int north)
 {
     const size_t neighbour = (size_t)((ptrdiff_t)pixel + east + north * (ptrdiff_t)floor->width);
     const int8_t *theirs =
         floor->free[neighbour] ? (const int8_t[2]){0} : floor->to_free[neighbour];
+    if (theirs[0] == NO_FREE_PIXEL || length_squared(theirs) >= FURTHEST_FREE * FURTHEST_FREE)
+        return;
     const int8_t offered[2] = {(int8_t)(theirs[0] + east), (int8_t)(theirs[1] + north)};
-    if (length_squared(theirs) < 100 * 100 &&
-        length_squared(offered) < length_squared(floor->to_free[pixel]))
+    if (length_squared(offered) < length_squared(floor->to_free[pixel]))
         memcpy(floor->to_free[pixel], offered, sizeof offered);
 }
 
 /* Goes along a span of blocked pixels one `way`, and offers each the way of the one before. */
-static void pass_along(const struct floor *floor, size_t row, struct span blocked, int way)
+static inline void pass_along(const struct floor *floor, size_t row, struct span blocked, int way)
 {
     for (size_t i = 0; i < blocked.end - blocked.start; i++) {
         const size_t column = way > 0 ? blocked.start + i : blocked.end - 1 - i;

@@ -7,7 +7,11 @@
 #include <migrad/space.h>
 #include <string.h>
 
-enum { MAX_PIXELS = 1 << 28, NO_FREE_PIXEL = 127 };
+enum { MAX_PIXELS = 1 << 28 };
+
+/* The way to a free pixel is known up to FURTHEST_FREE away. Beyond, it starts with NO_FREE_PIXEL.
+ */
+enum { FURTHEST_FREE = 100, NO_FREE_PIXEL = 127 };
 
 /* Each layer holds 0 where it is blocked, and elsewhere the pixels to the nearest block along an
  * axis or a diagonal, so that a ray can leap. Everything outside is blocked. */
