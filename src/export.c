@@ -48,20 +48,23 @@ struct drawing {
     const char *image;
 };
 
+/* Which of the `cells` along an axis holds a pixel's centre. */
+static size_t cell_under(const struct drawing *map, int axis, size_t pixel, size_t cells)
+{
+    const double share =
+        ((double)pixel + 0.5) * map->resolution / (map->max[axis] - map->min[axis]);
+    return (size_t)fmin(share * (double)cells, (double)cells - 1);
+}
+
 static migrad_status put_image(FILE *stream, void *context, migrad_error *error)
 {
     (void)error;
     const struct drawing *map = context;
     fprintf(stream, "P5\n%zu %zu\n255\n", map->width, map->height);
     for (size_t row = map->height; row--;) {
-        const size_t y = (size_t)fmin(((double)row + 0.5) * map->resolution /
-                                          (map->max[1] - map->min[1]) * (double)map->cells.height,
-                                      (double)map->cells.height - 1);
+        const size_t y = cell_under(map, 1, row, map->cells.height);
         for (size_t column = 0; column < map->width; column++) {
-            const size_t x =
-                (size_t)fmin(((double)column + 0.5) * map->resolution /
-                                 (map->max[0] - map->min[0]) * (double)map->cells.width,
-                             (double)map->cells.width - 1);
+            const size_t x = cell_under(map, 0, column, map->cells.width);
             putc_unlocked((int)round(255 * (1 - map->cells.values[y * map->cells.width + x])),
                           stream);
         }

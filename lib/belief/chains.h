@@ -58,8 +58,8 @@ void migrad_chains_prefetch(const struct chains *chains, size_t first, size_t en
                             const struct region *region);
 
 struct point {
-    struct layer *layer;
-    size_t lane, chain;
+    const struct layer *layer;
+    size_t chain;
     double at[3];
 };
 

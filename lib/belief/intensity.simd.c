@@ -11,7 +11,6 @@ static const float RULED_OUT = -40;
 /* Runs of PACK cells that wait for a trial. */
 struct batch {
     struct view view;
-
     size_t count;
     float *logs[AT_ONCE];
     struct pack packs[AT_ONCE];

@@ -15,14 +15,14 @@ static void add_support(void *context, const struct point *point)
     const struct histogram *histogram = context;
     const struct sampled *sampled = histogram->sampled;
     histogram->cells[grid_cell(&sampled->belief->prior.grid, point->at)] +=
-        (sampled->is_global ? 1 : point->layer->support[point->lane]) /
+        (sampled->is_global ? 1 : point->layer->support[point->chain % PACK]) /
         (double)sampled->chains.count;
 }
 
-/* The mean share of the intensity that is left in `count` cells of a row, from the one at `first`.
- * It is read at as many places in each as the intensity has cells there. */
-static void share_left(const struct sampled *sampled, const size_t first[3], size_t count,
-                       double left[AT_ONCE])
+/* Adds the mean share of the intensity that is left in `count` cells of a row, from the one at
+ * `first`. It is read at as many places in each as the intensity has cells there. */
+static void add_share_left(const struct sampled *sampled, const size_t first[3], size_t count,
+                           double left[AT_ONCE])
 {
     const migrad_belief *belief = sampled->belief;
     const struct grid *grid = &belief->prior.grid;
@@ -34,7 +34,6 @@ static void share_left(const struct sampled *sampled, const size_t first[3], siz
         places *= (double)(parts.high[axis] + 1);
     }
     struct pack packs[AT_ONCE / PACK] = {0};
-    memset(left, 0, count * sizeof *left);
     EACH_CELL(unused, grid, parts) {
         const size_t part[3] = {x, y, z};
         for (int axis = 0; axis < grid->dimensions; axis++) {
@@ -69,7 +68,7 @@ void migrad_sampled_marginals(const migrad_belief *belief, double *marginals)
                      count = MIN(grid->cells[0] - first[0], AT_ONCE);
         double left[AT_ONCE] = {0};
         if (!sampled->is_global)
-            share_left(sampled, first, count, left);
+            add_share_left(sampled, first, count, left);
         for (size_t i = 0; i < count; i++, cell++) {
             const double unseen = -expm1(-prior_mass(&belief->prior, cell) * left[i]);
             marginals[cell] = unseen + (1 - unseen) * MIN(marginals[cell], 1);

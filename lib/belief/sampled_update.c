@@ -105,12 +105,15 @@ static void plan_visit(struct sampled *sampled, struct visit *visit, struct rand
 
     const double most = trial->triggered || sampled->is_global ? 4 * MAX_PAIRS : MAX_PAIRS,
                  draw = random_uniform(random);
-    for (size_t i = 0; !visit->thins && i < WINDOWS; i++) {
+    if (visit->thins)
+        return;
+    const double effort = effort_for(sampled, trial);
+    for (size_t i = 0; i < WINDOWS; i++) {
         visit->windows[i] = window_round(sampled, trial, i ? MAX(reach, 2 * narrow) : narrow);
         const double cost =
             4 *
             (PHASE_COST + (double)migrad_factors_near(sampled, &visit->windows[i], SIZE_MAX, NULL));
-        const double pairs = SHARES[i] * fmin(effort_for(sampled, trial) / cost, most);
+        const double pairs = SHARES[i] * fmin(effort / cost, most);
         visit->phases[i] = 2 * (size_t)(pairs + (i ? 1 - draw : draw));
     }
 }

@@ -191,7 +191,6 @@ static migrad_status sum_points(const struct survey *survey, const struct likeli
                                 double reach, void *memory)
 {
     const struct sampled *sampled = survey->sampled;
-
     const struct box box = box_widened(survey->near, reach);
     const size_t chains = sampled->chains.count, room = cloud_rows(sampled) * chains;
     float *numbers = memory;

@@ -19,7 +19,6 @@ enum random_use {
     RANDOM_VISITS,
     RANDOM_ROUTES,
     RANDOM_THINNING
-
 };
 
 struct random {

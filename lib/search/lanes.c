@@ -2,6 +2,8 @@
  */
 #include "search/mission.h"
 
+static const float KNOWN_DANGER = 2e-3F;
+
 struct lanes {
     size_t apart[2], across, count, length;
 };
@@ -46,9 +48,8 @@ void migrad_lanes_share_out(migrad_mission *mission, const migrad_robot *robots,
 }
 
 /* Each pass runs back the way that the last came, between its lanes. */
-uint32_t migrad_lanes_node(const struct turn *turn)
+static uint32_t node_reached(const struct turn *turn, struct lanes lanes)
 {
-    const struct lanes lanes = lanes_of(turn->mission);
     const struct agent *agent = turn->agent;
     const struct grid *grid = &turn->mission->roadmap.grid;
     const size_t pass = agent->swept / agent->sweep_length,
@@ -68,4 +69,19 @@ uint32_t migrad_lanes_node(const struct turn *turn)
     const double at[3] = {grid_middle(grid, 0, MIN(x, grid->cells[0] - 1)), grid_middle(grid, 1, y),
                           is_solid ? grid_middle(grid, 2, MIN(z, grid->cells[2] - 1)) : height};
     return turn->mission->roadmap.cell_nodes[grid_cell(grid, at)];
+}
+
+uint32_t migrad_lanes_next(struct turn *turn)
+{
+    const struct lanes lanes = lanes_of(turn->mission);
+    struct agent *agent = turn->agent;
+    uint32_t node = NO_NODE;
+    for (size_t tries = 0; tries < agent->sweep_length; tries++, agent->swept++) {
+        node = node_reached(turn, lanes);
+        if (node != NO_NODE && node != turn->start &&
+            roadmap_joins(&turn->mission->roadmap, turn->start, node) &&
+            worth_of(turn, node).known < KNOWN_DANGER)
+            break;
+    }
+    return node;
 }

@@ -66,11 +66,12 @@ struct tours {
 /* A node's entry in the search under way. */
 struct reached {
     uint32_t search, parent;
-    float cost, leg;     // of the route, and the steps from its parent
-    float pace, novelty; // the former is the cost of a step here
+    float cost, leg;      // of the route, and the steps from its parent
+    float pace, novelty;  // the former is the cost of a step here
+    float exposure, gain; // of one step here
     struct tally {
         float steps, exposure, gain;
-    } own, route; // of one step here, and of the route once the node is settled
+    } route; // once the node is settled
 };
 
 struct migrad_mission {
@@ -226,7 +227,7 @@ void migrad_plan_gradient(struct turn *turn, const migrad_pose *next);
 
 /* lanes.c. Gives each robot its stretch of the lawnmower's path. */
 void migrad_lanes_share_out(migrad_mission *mission, const migrad_robot *robots, size_t count);
-/* The node that the agent has come to on that stretch, or NO_NODE. */
-uint32_t migrad_lanes_node(const struct turn *turn);
+/* Skips what the agent cannot safely reach of that stretch. Returns where it stops, or NO_NODE. */
+uint32_t migrad_lanes_next(struct turn *turn);
 
 #endif

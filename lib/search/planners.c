@@ -92,7 +92,6 @@ void migrad_plan_gradient(struct turn *turn, const migrad_pose *next)
 
 void migrad_plan_sweep(struct turn *turn)
 {
-    static const float KNOWN_DANGER = 2e-3F;
     migrad_mission *mission = turn->mission;
     struct agent *agent = turn->agent;
     if (mission->step >= agent->looked + steps_for(turn, REST))
@@ -103,14 +102,7 @@ void migrad_plan_sweep(struct turn *turn)
     if (!is_due(turn) && !arrives)
         return;
 
-    uint32_t target = NO_NODE;
-    for (size_t tries = 0; tries < agent->sweep_length; tries++, agent->swept++) {
-        target = migrad_lanes_node(turn);
-        if (target != NO_NODE && target != turn->start &&
-            roadmap_joins(&mission->roadmap, turn->start, target) &&
-            worth_of(turn, target).known < KNOWN_DANGER)
-            break;
-    }
+    const uint32_t target = migrad_lanes_next(turn);
     const struct findings found =
         migrad_route_search(turn, target, target == NO_NODE ? 0 : SIZE_MAX);
     migrad_route_adopt(turn, found.goal);

@@ -163,10 +163,11 @@ migrad_status migrad_world_populate(migrad_world *world, migrad_error *error)
 {
     TRY(place_robots(world, error));
     TRY(place_points(world, false, error));
-    if (world->mission->hazards != world->mission->events)
-        TRY(place_points(world, true, error));
-    else
-        world->hazards = world->events;
     TRY(sort_points(world, &world->events, error));
+    if (world->mission->hazards == world->mission->events) {
+        world->hazards = world->events;
+        return MIGRAD_OK;
+    }
+    TRY(place_points(world, true, error));
     return sort_points(world, &world->hazards, error);
 }

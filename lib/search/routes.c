@@ -40,13 +40,8 @@ static void discover(const struct search *search, uint32_t node)
         mission->options.planner == MIGRAD_SWEEP
             ? 1 + delay * worth.known
             : best / (best + (float)ATTRACTION * MAX(gain, 0)) + delay * worth.exposure;
-    mission->reached[node] = (struct reached){search->id,
-                                              NO_NODE,
-                                              INFINITY,
-                                              0,
-                                              pace,
-                                              worth.novelty * interest,
-                                              {1, worth.exposure, gain}};
+    mission->reached[node] = (struct reached){
+        search->id, NO_NODE, INFINITY, 0, pace, worth.novelty * interest, worth.exposure, gain};
 }
 
 /* By the cap on risk; but any way out of danger is open. */
@@ -87,8 +82,8 @@ static void settle(struct reached *all, uint32_t node)
     const struct tally before =
         here->parent == NO_NODE ? (struct tally){0} : all[here->parent].route;
     here->route =
-        (struct tally){before.steps + here->leg, before.exposure + here->leg * here->own.exposure,
-                       before.gain + here->leg * here->own.gain};
+        (struct tally){before.steps + here->leg, before.exposure + here->leg * here->exposure,
+                       before.gain + here->leg * here->gain};
 }
 
 static void consider(struct search *search, uint32_t node)
@@ -96,10 +91,10 @@ static void consider(struct search *search, uint32_t node)
     const struct reached *goal = &search->turn->mission->reached[node];
     const struct tally route = goal->route;
     const double stay = STAY * search->per_range,
-                 exposure = route.exposure + stay * goal->own.exposure / 2;
+                 exposure = route.exposure + stay * goal->exposure / 2;
     const double shortfall = MIN(route.steps / (SHORTEST * search->per_range), 1);
     const double score =
-        shortfall * (route.gain + stay * goal->own.gain) /
+        shortfall * (route.gain + stay * goal->gain) /
         ((1 + exposure) * (route.steps + stay + LOSS_DELAY * search->per_range * MIN(exposure, 1)));
     search->findings.is_novel |= goal->novelty > 1;
     if (score > search->findings.score) {
