@@ -10,14 +10,13 @@ TEST_EACH(filters_match_literal_bayes, 36)
     const migrad_model sensors[2] = {random_model(&random, (migrad_shape)(_i % 4)),
                                      random_model(&random, MIGRAD_LOGISTIC)};
     const migrad_model failure = random_model(&random, MIGRAD_GAUSSIAN);
-    const migrad_isa isa = (migrad_isa)(1 + _i / 12);
     migrad_space *space = make_space(8, 2);
     migrad_belief *belief =
         make_twins(space, 2,
                    (migrad_belief_options){.sensors = _i % 3 ? sensors : NULL,
                                            .sensor_count = 2,
                                            .failure = _i % 3 < 2 ? &failure : NULL,
-                                           .isa = migrad_isa_available(isa) ? isa : 0,
+                                           .isa = usable_isa(1 + _i / 12),
                                            .centre_count = 1 + random_below(&random, 12),
                                            .max_count = random_below(&random, 6)},
                    &random, &twin);

@@ -60,7 +60,7 @@ TEST_EACH(a_wrong_model_and_hovering_make_no_ghosts, 4)
 
 TEST_EACH(threads_and_copies_do_not_change_a_bit, 3)
 {
-    const migrad_isa isa = migrad_isa_available(1 + _i) ? (migrad_isa)(1 + _i) : MIGRAD_ISA_BEST;
+    const migrad_isa isa = usable_isa(1 + _i);
     migrad_space *space = make_space(20, 0);
     migrad_belief *one =
         make_belief(space, (migrad_belief_options){.sensors = &SENSOR, .isa = isa, .expected = 3});

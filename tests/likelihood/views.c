@@ -44,11 +44,6 @@ static int differences(const migrad_model *model, const migrad_space *space, mig
     return count;
 }
 
-static migrad_isa nth_isa(int n)
-{
-    return migrad_isa_available(1 + n % 3) ? (migrad_isa)(1 + n % 3) : MIGRAD_ISA_BASELINE;
-}
-
 /* Cases vary the shape, the height, a camera, the pose's error and the exposure, in UTM. */
 TEST_EACH(a_view_gives_the_models_chances, 120)
 {
@@ -68,7 +63,8 @@ TEST_EACH(a_view_gives_the_models_chances, 120)
                               between(&random, -3, 3),
                               0.4,
                               .position_error = _i % 7 ? 0 : 0.3};
-    TRUE(!differences(&model, space, nth_isa(_i), &pose, _i % 11 ? 1 : 0.03F, 2e-4, &random));
+    TRUE(!differences(&model, space, usable_isa(1 + _i % 3), &pose, _i % 11 ? 1 : 0.03F, 2e-4,
+                      &random));
     migrad_space_destroy(space);
 }
 
@@ -80,7 +76,7 @@ TEST_EACH(a_fan_of_rays_hides_nearly_what_a_ray_to_each_point_does, 3)
     int count = 0;
     for (int i = 0; i < 40; i++) {
         const migrad_pose pose = random_pose(&random, 12, 0);
-        count += differences(&model, space, nth_isa(_i), &pose, 1, 1e-5, &random);
+        count += differences(&model, space, usable_isa(1 + _i % 3), &pose, 1, 1e-5, &random);
     }
     TRUE(count < 40 * POINTS / 100);
     migrad_space_destroy(space);
@@ -103,7 +99,7 @@ TEST_EACH(no_ray_slips_through_a_diagonal_wall, 12)
     const double eye[3] = {along * cos(yaw) - across * sin(yaw),
                            along * sin(yaw) + across * cos(yaw)};
     struct sight sight;
-    SIMD_PICK(nth_isa(_i), migrad_sight_trace)(&sight, &space->floor, eye, 255);
+    SIMD_PICK(usable_isa(1 + _i % 3), migrad_sight_trace)(&sight, &space->floor, eye, 255);
     for (int ray = 0; ray < RAYS; ray++) {
         const double turn = (ray + 0.5) * 4 / RAYS, east = fabs(turn - 2) - 1;
         const double angle = atan2(copysign(1 - fabs(east), 2 - turn), east) - yaw,

@@ -65,8 +65,7 @@ TEST_EACH(the_kernel_matches_eq_13_and_finite_differences, 90)
     struct random random = test_random(_i);
     const int kind = _i % 3;
     const double height = _i % 7 < 3 ? 2 : 0;
-    const migrad_isa isa =
-        migrad_isa_available(1 + _i / 30) ? (migrad_isa)(1 + _i / 30) : MIGRAD_ISA_BEST;
+    const migrad_isa isa = usable_isa(1 + _i / 30);
     const migrad_model sensors[2] = {random_model(&random, (migrad_shape)(_i % 4)),
                                      random_model(&random, MIGRAD_LOGISTIC)};
     const migrad_model failure = random_model(&random, MIGRAD_GAUSSIAN);

@@ -3,12 +3,10 @@
 TEST_EACH(every_stage_matches_a_belief_tree, 240)
 {
     static struct dense dense;
-    const migrad_isa isa = (migrad_isa)(_i / 60);
     migrad_pomdp *model = random_pomdp(_i, _i % 7 ? 0.9 : 1, &dense);
     migrad_solve_report report;
-    migrad_policy *policy = solve(
-        model, (migrad_solve_options){.horizon = 4, .isa = migrad_isa_available(isa) ? isa : 0},
-        &report);
+    migrad_policy *policy =
+        solve(model, (migrad_solve_options){.horizon = 4, .isa = usable_isa(_i / 60)}, &report);
     struct random random = test_random(_i);
     for (size_t probe = 0; probe < 12; probe++) {
         double belief[MOST];

@@ -8,7 +8,6 @@ static bool some_trials(const migrad_solve_report *report, void *most)
 TEST_EACH(the_bounds_hold_the_exact_value_and_the_policy_earns_the_lower, 60)
 {
     static struct dense dense;
-    const migrad_isa isa = (migrad_isa)(_i / 15);
     migrad_pomdp *model = random_pomdp(_i, 0.6, &dense);
     migrad_solve_report exact, report;
     migrad_policy_destroy(solve(model,
@@ -19,7 +18,7 @@ TEST_EACH(the_bounds_hold_the_exact_value_and_the_policy_earns_the_lower, 60)
     migrad_policy *policy =
         solve(model,
               (migrad_solve_options){.method = MIGRAD_POINT_BASED,
-                                     .isa = migrad_isa_available(isa) ? isa : 0,
+                                     .isa = usable_isa(_i / 15),
                                      .precision = (_i % 4 ? 1e-3 : 0.3) * dense.scale},
               &report);
     TRUE(report.stopped == MIGRAD_STOP_CONVERGED &&

@@ -59,8 +59,7 @@ TEST_EACH(what_is_dropped_is_useless_and_what_is_kept_is_not, 24)
     struct random random = test_random(_i);
     const migrad_pomdp model = {.states = 2 + (size_t)_i % 11, .actions = 1, .observations = 1};
     migrad_solve_options options = {
-        .threads = 1, .memory_limit = 1 << 30, .isa = (migrad_isa)(1 + _i / 8)};
-    options.isa = migrad_isa_available(options.isa) ? options.isa : MIGRAD_ISA_BASELINE;
+        .threads = 1, .memory_limit = 1 << 30, .isa = usable_isa(1 + _i / 8)};
     struct budget budget;
     struct backup backup;
     migrad_budget_start(&budget, &options);

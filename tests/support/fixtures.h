@@ -17,6 +17,12 @@ static inline struct random test_random(int seed)
     return random_stream((uint64_t)seed, RANDOM_TESTS, 0, 0);
 }
 
+/* The `n`th instruction set, or the baseline on a processor that lacks it. */
+static inline migrad_isa usable_isa(int n)
+{
+    return migrad_isa_available((migrad_isa)n) ? (migrad_isa)n : MIGRAD_ISA_BASELINE;
+}
+
 static inline double between(struct random *random, double low, double high)
 {
     return low + (high - low) * random_uniform(random);
