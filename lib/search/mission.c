@@ -33,7 +33,8 @@ static double node_spacing(const migrad_mission *mission)
 
 bool migrad_mission_set_up_planner(migrad_mission *mission, size_t room)
 {
-    if (!migrad_roadmap_build(&mission->roadmap, mission->space, mission->node_spacing))
+    if (!migrad_roadmap_build(&mission->roadmap, mission->space, mission->space->dimensions,
+                              mission->node_spacing))
         return false;
     const size_t nodes = mission->roadmap.nodes.count;
     TAKE(&mission->pool, mission->claimed, nodes);

@@ -117,13 +117,14 @@ static bool find_regions(struct roadmap *roadmap)
     return queue;
 }
 
-bool migrad_roadmap_build(struct roadmap *roadmap, const migrad_space *space, double side)
+bool migrad_roadmap_build(struct roadmap *roadmap, const migrad_space *space, int dimensions,
+                          double side)
 {
     roadmap->space = space;
     if (space->floor.drivable) // pixels that touch must lie in cells that do
         side = MAX(side, 2 * space->floor.resolution);
-    roadmap->grid = migrad_grid_of_side(space, space->dimensions, side,
-                                        space->dimensions == 3 ? MAX_SOLID_NODES : MAX_FLAT_NODES);
+    roadmap->grid = migrad_grid_of_side(space, dimensions, side,
+                                        dimensions == 3 ? MAX_SOLID_NODES : MAX_FLAT_NODES);
     roadmap->side = MAX(roadmap->grid.side[0], roadmap->grid.side[1]);
     bool has_room = TAKE(&roadmap->pool, roadmap->cell_nodes, roadmap->grid.count) &&
                     (!space->floor.drivable || migrad_pieces_find(roadmap)) && add_nodes(roadmap);

@@ -59,7 +59,9 @@ struct roadmap {
     uint8_t *ways;
 };
 
-bool migrad_roadmap_build(struct roadmap *roadmap, const migrad_space *space, double side);
+/* Nodes are at most `side` apart. With 2 `dimensions` they lie on the ground, even in a volume. */
+bool migrad_roadmap_build(struct roadmap *roadmap, const migrad_space *space, int dimensions,
+                          double side);
 void migrad_roadmap_free(struct roadmap *roadmap);
 
 /* The node whose piece of floor holds `position`, or NO_NODE. */

@@ -32,6 +32,19 @@ static inline bool space_find_foothold(const migrad_space *space, double positio
     return migrad_floor_snap_robot(&space->floor, position, space->robot_radius + slack);
 }
 
+/* Whether a map, a fence or a keep-out polygon bars robots from any of the box. */
+static inline bool space_has_obstacles(const migrad_space *space)
+{
+    return space->floor.drivable;
+}
+
+/* Whether a robot may go straight from one place to another, which may be the same. */
+static inline bool space_is_drivable(const migrad_space *space, const double from[3],
+                                     const double to[3])
+{
+    return migrad_floor_is_clear(&space->floor, space->floor.drivable, from, to);
+}
+
 /* Moves `position` to the nearest place in the box. */
 void migrad_space_clamp(const migrad_space *space, double position[3]);
 

@@ -30,7 +30,7 @@ TEST_EACH(a_roadmap_joins_what_the_pixels_join, 12)
         &(migrad_space_options){sizeof(migrad_space_options), .occupancy = pixels, .width = WIDTH,
                                 .height = HEIGHT, .resolution = 1, .yaw = 0.6 * _i},
         &space, &error));
-    TRUE(migrad_roadmap_build(&roadmap, space, 2 + _i));
+    TRUE(migrad_roadmap_build(&roadmap, space, 2, 2 + _i));
     for (int i = 0; i < PIXELS; i++) {
         double at[3] = {0};
         flood(pixels, regions, i % WIDTH, i / WIDTH, 1 + i);
