@@ -9,6 +9,7 @@
 #include "belief/strength.h"
 #include "belief/tracker.h"
 #include "core/checkpoint.h"
+#include "space/polygon.h"
 
 /* What a caller hands over in one call: readings, or else measurements. */
 struct delivery {
@@ -40,6 +41,7 @@ typedef migrad_status survey_function(const migrad_belief *belief, const struct 
                                       migrad_error *error);
 
 struct edit;
+struct unfound;
 
 struct filter {
     /* Sets `state` even when it fails, for destroy(). */
@@ -83,6 +85,12 @@ struct filter {
     /* Makes changed() differ round a place, although no reading has come. It may be NULL. */
     void (*touch)(migrad_belief *belief, const double position[3], double reach);
     migrad_status (*coverage)(const migrad_belief *belief, double *coverage, migrad_error *error);
+    /* As migrad_unfound_count(), but it leaves `unfound` alone if it gives up. */
+    bool (*unfound)(migrad_belief *belief, struct polygon zone, double enough,
+                    struct unfound *unfound);
+    /* Refuses a zone in which the filter can hold no point. It may be NULL. */
+    migrad_status (*check_zone)(const migrad_belief *belief, struct polygon zone,
+                                migrad_error *error);
 
     /* Makes room for as many more readings as the options reserve; false if memory runs out. */
     bool (*reserve)(migrad_belief *belief);

@@ -1,6 +1,5 @@
 #include "belief/unfound.h"
 
-#include "belief/exact/exact.h"
 #include "core/status.h"
 
 #include <migrad/signoff.h>
@@ -20,8 +19,7 @@ bool migrad_unfound_count(migrad_belief *belief, struct polygon zone, double eno
                           struct unfound *unfound)
 {
     *unfound = TOO_MUCH;
-    return (belief->options.kind == MIGRAD_EXACT ? migrad_exact_unfound : migrad_sampled_unfound)(
-        belief, zone, enough, unfound);
+    return belief->filter->unfound(belief, zone, enough, unfound);
 }
 
 static migrad_status adopt_zone(const migrad_zone *given, struct polygon *polygon,
@@ -50,21 +48,6 @@ static migrad_status check_overlap(const migrad_space *space, struct polygon pol
                : REFUSE(error, "the zone covers none of the area");
 }
 
-/* An exact belief's points stand at the centres of its cells. */
-static migrad_status check_centres(const migrad_belief *belief, struct polygon polygon,
-                                   migrad_error *error)
-{
-    const struct grid *grid = &((const struct exact *)belief->state)->now->grid;
-    const double *listed = belief->options.centres;
-    for (size_t cell = 0; cell < grid->count; cell++) {
-        double centre[3];
-        grid_centre(grid, cell, centre);
-        if (polygon_holds(polygon, listed ? listed + 3 * cell : centre))
-            return MIGRAD_OK;
-    }
-    return REFUSE(error, "the zone holds the centre of none of the exact belief's cells");
-}
-
 migrad_status migrad_belief_unfound(migrad_belief *belief, const migrad_zone *zone,
                                     migrad_unfound *unfound, migrad_error *error)
 {
@@ -76,8 +59,8 @@ migrad_status migrad_belief_unfound(migrad_belief *belief, const migrad_zone *zo
     if (zone) {
         TRY(adopt_zone(zone, &polygon, error));
         TRY(check_overlap(belief->space, polygon, error));
-        if (belief->options.kind == MIGRAD_EXACT)
-            TRY(check_centres(belief, polygon, error));
+        if (belief->filter->check_zone)
+            TRY(belief->filter->check_zone(belief, polygon, error));
     }
     struct unfound figure;
     if (!migrad_unfound_count(belief, polygon, 1, &figure))

@@ -3,7 +3,6 @@
 #define MIGRAD_BELIEF_UNFOUND_H
 
 #include "belief/belief.h"
-#include "space/polygon.h"
 
 struct unfound {
     double expected, probability;
@@ -13,13 +12,9 @@ struct unfound {
 /* What stands in for a figure that was not worked out, since its chance is at least `enough`. */
 static const struct unfound TOO_MUCH = {INFINITY, 1};
 
-/* Each gives up once the chance is seen to reach `enough`, unless that is 1. The first is false if
+/* Gives up once the chance is seen to reach `enough`, unless that is 1. False if
  * memory runs out, which it seldom needs after migrad_unfound_reserve(). */
 bool migrad_unfound_count(migrad_belief *belief, struct polygon zone, double enough,
-                          struct unfound *unfound);
-bool migrad_sampled_unfound(migrad_belief *belief, struct polygon zone, double enough,
-                            struct unfound *unfound);
-bool migrad_exact_unfound(migrad_belief *belief, struct polygon zone, double enough,
                           struct unfound *unfound);
 
 bool migrad_unfound_reserve(migrad_belief *belief);

@@ -215,5 +215,7 @@ const struct filter migrad_exact_filter = {create,
                                            migrad_exact_archive,
                                            rehome,
                                            .coverage = migrad_exact_coverage,
+                                           .unfound = migrad_exact_unfound,
+                                           .check_zone = migrad_exact_check_zone,
                                            .reserve = reserve,
                                            .prepare_edit = migrad_edit_replay};

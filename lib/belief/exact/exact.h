@@ -48,4 +48,10 @@ migrad_status migrad_exact_coverage(const migrad_belief *belief, double *coverag
                                     migrad_error *error);
 void migrad_exact_archive(migrad_belief *belief, struct archive *archive);
 
+/* unfound.c */
+bool migrad_exact_unfound(migrad_belief *belief, struct polygon zone, double enough,
+                          struct unfound *unfound);
+migrad_status migrad_exact_check_zone(const migrad_belief *belief, struct polygon zone,
+                                      migrad_error *error);
+
 #endif

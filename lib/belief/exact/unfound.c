@@ -3,6 +3,7 @@
 #include "belief/unfound.h"
 
 #include "belief/exact/exact.h"
+#include "core/status.h"
 
 /* Sets `is_open` to 1 for each single that is in the zone, and has no likely or judged finding.
  * The findings start with the filter's, which are in the order of the points. */
@@ -70,4 +71,19 @@ bool migrad_exact_unfound(migrad_belief *belief, struct polygon zone, double eno
                                 exact->stage.level < belief->options.refine_count ||
                                     has_doubtful_finding(&belief->tracker, enough)};
     return true;
+}
+
+/* An exact belief's points stand at the centres of its cells. */
+migrad_status migrad_exact_check_zone(const migrad_belief *belief, struct polygon zone,
+                                      migrad_error *error)
+{
+    const struct grid *grid = &((const struct exact *)belief->state)->now->grid;
+    const double *listed = belief->options.centres;
+    for (size_t cell = 0; cell < grid->count; cell++) {
+        double centre[3];
+        grid_centre(grid, cell, centre);
+        if (polygon_holds(zone, listed ? listed + 3 * cell : centre))
+            return MIGRAD_OK;
+    }
+    return REFUSE(error, "the zone holds the centre of none of the exact belief's cells");
 }

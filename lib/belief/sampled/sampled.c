@@ -208,6 +208,7 @@ const struct filter migrad_sampled_filter = {create,
                                              migrad_sampled_list_points,
                                              touch,
                                              migrad_sampled_coverage,
+                                             .unfound = migrad_sampled_unfound,
                                              .reserve = reserve,
                                              .prepare_edit = migrad_sampled_prepare_edit,
                                              .mend = migrad_sampled_mend};

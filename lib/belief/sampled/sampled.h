@@ -265,6 +265,8 @@ SIMD_DECLARE(detect_function, migrad_sampled_detect);
 void migrad_sampled_marginals(const migrad_belief *belief, double *marginals);
 migrad_status migrad_sampled_coverage(const migrad_belief *belief, double *coverage,
                                       migrad_error *error);
+bool migrad_sampled_unfound(migrad_belief *belief, struct polygon zone, double enough,
+                            struct unfound *unfound);
 migrad_status migrad_sampled_list_points(const migrad_belief *belief,
                                          const struct likelihood *model, const migrad_pose *pose,
                                          double share, batch_function *take, void *context,
