@@ -21,6 +21,18 @@ struct camera migrad_shape_camera(const struct likelihood *likelihood, const mig
     return camera;
 }
 
+double migrad_camera_spread(const struct likelihood *likelihood, const migrad_pose *pose,
+                            double share)
+{
+    // the peak of an inverse square is not its greatest response
+    if (likelihood->cone_slope == 0 || likelihood->model.shape == MIGRAD_INVERSE_SQUARE)
+        return INFINITY;
+    const struct camera camera = migrad_shape_camera(likelihood, pose);
+    const double c = camera.edge + log(share) / camera.rate,
+                 height = MAX(pose->position[2] - likelihood->space->min[2], 0);
+    return c > 0 && height > 0 ? height * sqrt(1 - c * c) / c : INFINITY;
+}
+
 static double dot(const double a[3], const double b[3])
 {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];

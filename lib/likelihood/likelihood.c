@@ -167,6 +167,8 @@ migrad_status migrad_likelihood_init(struct likelihood *likelihood, const migrad
     likelihood->math = SIMD_PICK(isa, migrad_vector_math);
     likelihood->is_camera = own->field_of_view > 0 && own->field_of_view < 2 * M_PI;
     likelihood->directional = likelihood->is_camera && own->looks == MIGRAD_AHEAD;
+    likelihood->cone_slope =
+        own->looks == MIGRAD_DOWN && own->shape != MIGRAD_CUSTOM ? tan(own->field_of_view / 2) : 0;
     likelihood->has_strength = true;
     likelihood->trace = SIMD_PICK(isa, migrad_sight_trace);
     likelihood->radial = SIMD_PICK(isa, migrad_shape_radial);

@@ -24,6 +24,7 @@ struct likelihood {
     sight_function *trace;
     bool is_camera, directional; // the latter if the heading matters
     bool is_blocked;             // by walls
+    double cone_slope; // of a camera that looks down: its footprint's radius over its height; or 0
 
     bool has_strength; // whether a point's strength scales its rate
 
@@ -77,6 +78,19 @@ static inline double mean_triggers(const migrad_model *model, double rate)
 /* The distance beyond which the shape is below `share` of its peak. */
 double migrad_likelihood_reach(const struct likelihood *likelihood, double share,
                                double position_error);
+
+/* The radius of the ground that a camera which looks down has in view. Any other has no bound. */
+static inline double likelihood_footprint(const struct likelihood *likelihood,
+                                          const migrad_pose *pose)
+{
+    return likelihood->cone_slope > 0
+               ? likelihood->cone_slope * MAX(pose->position[2] - likelihood->space->min[2], 0)
+               : INFINITY;
+}
+
+/* Likewise the distance along the ground beyond which its soft edge leaves less than `share`. */
+double migrad_camera_spread(const struct likelihood *likelihood, const migrad_pose *pose,
+                            double share);
 
 /* `isa` is resolved. */
 migrad_status migrad_likelihood_init(struct likelihood *likelihood, const migrad_model *model,

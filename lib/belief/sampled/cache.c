@@ -17,9 +17,14 @@ void migrad_sampled_fold(const struct sampled *sampled, const struct observation
     const migrad_belief *belief = sampled->belief;
     const struct likelihood *model = &belief->models[observation->model];
     const struct fold fold = {
-        observation, model,
-        sight,       thinning_part_of(belief, observation->model),
-        weight,      thinning_reach(sampled, observation->model, observation->pose.position_error)};
+        observation,
+        model,
+        sight,
+        thinning_part_of(belief, observation->model),
+        weight,
+        thinning_reach(sampled, observation->model, observation->pose.position_error),
+        sampled_spread(sampled, model, &observation->pose,
+                       sampled->uses[observation->model].faint)};
     SIMD_PICK(belief->options.isa, migrad_thinning_kernels)
         ->fold(&sampled->thinning, &fold, band, bands);
 }
@@ -70,7 +75,7 @@ bool migrad_sampled_place_reaches(const struct sampled *sampled, const struct pl
 {
     const struct observation last = last_of(sampled, place);
     const struct box poses =
-        box_around(last.pose.position, migrad_sampled_place_side(sampled, last.model));
+        box_around(last.pose.position, migrad_sampled_place_side(sampled, &last));
     return box_gap_squared(box, &poses) <=
            square(thinning_reach(sampled, last.model, sampled->widest_error));
 }
@@ -134,9 +139,8 @@ struct place *migrad_sampled_enter(struct sampled *sampled, const struct observa
                                    bool is_folded)
 {
     const migrad_belief *belief = sampled->belief;
-    struct place *place =
-        migrad_places_enter(&sampled->places, belief,
-                            migrad_sampled_place_side(sampled, observation->model), observation);
+    struct place *place = migrad_places_enter(
+        &sampled->places, belief, migrad_sampled_place_side(sampled, observation), observation);
     sampled->uses[observation->model].has_observed = true;
     if (observation->triggers) {
         sampled->error_squares[0]++;

@@ -137,7 +137,8 @@ static bool are_alike(const struct sampled *sampled, const struct factor *factor
     const struct floor *floor = &model->space->floor;
     const migrad_pose *a = &factor->mean.pose, *b = &observation->pose;
     if (fabs(a->position_error - b->position_error) >
-        SAME_ERROR * MIN(model->scale, 2 * model->finest))
+        SAME_ERROR *
+            MIN(scale_from(sampled, model, b), 2 * sampled->uses[observation->model].given.finest))
         return false;
     if (sighting && !are_alike_sightings(factor, model, b, sighting))
         return false;
@@ -317,12 +318,17 @@ void migrad_factors_derive(struct sampled *sampled, size_t index)
     factor->core = box_around(pose->position, 0);
     // the view is 0 beyond this, with a margin for rounding
     factor->reach = 1.001 * sampled_reach(sampled, model, cutoff, pose->position_error);
+    const double spread = 1.001 * sampled_spread(sampled, model, pose, cutoff);
+    if (spread < factor->reach) { // a camera feels what is near the line from it to the ground
+        factor->core.low[2] = sampled->area.low[2];
+        factor->reach = spread;
+    }
     factor->leak =
         (float)MIN(factor->view.exposure * rate_of(&model->model, model->model.leak), 1e30);
     factor->usual = (float)clamp(factor->view.exposure * likelihood_peak(model) *
                                      (factor->has_strength ? sampled->typical : 1),
                                  1e-20, 1e30);
-    factor->precision = (float)(1 / square(model->scale));
+    factor->precision = (float)(1 / square(scale_from(sampled, model, pose)));
     if (factor->sighting.has)
         derive_sighting(sampled, factor);
     const struct box felt = box_widened(factor->core, factor->reach);

@@ -1,4 +1,4 @@
-/* A sampled belief's grids. Every length follows from the models' scales. */
+/* A sampled belief's grids. Every length follows from the models' scales, or their footprints. */
 #include "belief/sampled/sampled.h"
 #include "core/status.h"
 
@@ -15,6 +15,13 @@ enum {
 /* The time to draw, move and cluster the points of one tile grows with the square of their number.
  */
 enum { MAX_IN_TILE = 512 };
+
+/* The radius of a footprint takes this many cells, which resolves its soft edge. But the thinning
+ * takes no more than so many for that, which is 16 MB. */
+enum { CELLS_PER_FOOTPRINT = 8, MAX_FOOTPRINT_CELLS = 1 << 22 };
+
+/* A camera's range says little of how much it sees, so it gets this many tiles across the area. */
+enum { TILES_UNDER_CAMERAS = 8 };
 
 /* In scales: the side of a place. Failures have no weights, so theirs only index the log. */
 static const double PLACE_SIDE = 0.5, FAILURE_PLACE_SIDE = 2;
@@ -81,14 +88,25 @@ static double spacing_for(const struct likelihood *likelihood)
     return likelihood->scale * (likelihood->is_blocked ? MIN(share, 1.0 / 8) : share);
 }
 
-double migrad_sampled_place_side(const struct sampled *sampled, size_t model)
+double migrad_sampled_spacing(const struct sampled *sampled, size_t model, double footprint)
 {
-    const struct likelihood *given = &sampled->uses[model].given;
-    if (&sampled->belief->models[model] == sampled->belief->failure)
+    const double spacing = sampled->uses[model].spacing;
+    return footprint > 0 && has_footprint(sampled, &sampled->belief->models[model])
+               ? fmin(spacing, footprint / CELLS_PER_FOOTPRINT)
+               : spacing;
+}
+
+double migrad_sampled_place_side(const struct sampled *sampled,
+                                 const struct observation *observation)
+{
+    const struct likelihood *given = &sampled->uses[observation->model].given;
+    if (&sampled->belief->models[observation->model] == sampled->belief->failure)
         return FAILURE_PLACE_SIDE * given->scale;
-    return fmin(PLACE_SIDE * given->scale, given->model.shape == MIGRAD_INVERSE_SQUARE
-                                               ? PLACE_CORES * given->model.range
-                                               : INFINITY);
+    // it halves by whole steps, so that poses of about one height share their places
+    const int halvings = ilogb(given->scale / scale_from(sampled, given, &observation->pose));
+    return fmin(ldexp(PLACE_SIDE * given->scale, -halvings),
+                given->model.shape == MIGRAD_INVERSE_SQUARE ? PLACE_CORES * given->model.range
+                                                            : INFINITY);
 }
 
 double migrad_sampled_merge_radius(const struct sampled *sampled,
@@ -96,8 +114,10 @@ double migrad_sampled_merge_radius(const struct sampled *sampled,
 {
     const struct model_use *use = &sampled->uses[observation->model];
     const migrad_model *model = &use->given.model;
+    const double spacing = migrad_sampled_spacing(
+        sampled, observation->model, likelihood_footprint(&use->given, &observation->pose));
     if (model->reports != MIGRAD_COUNTS)
-        return use->spacing * (likelihood_has_edges(&use->given) ? MERGE_AT_EDGES : MERGE);
+        return spacing * (likelihood_has_edges(&use->given) ? MERGE_AT_EDGES : MERGE);
     // an inverse square is smooth over its core, over its height, and over the way to the
     // nearest weak point that the counts allow
     const double *at = observation->pose.position,
@@ -107,8 +127,7 @@ double migrad_sampled_merge_radius(const struct sampled *sampled,
                  nearest = sqrt(weak * model->rate / MAX(excess, model->leak / 2));
     return (model->shape == MIGRAD_INVERSE_SQUARE
                 ? fmax(hypot(model->range, height), nearest) * MERGE_CORES
-                : use->spacing *
-                      (likelihood_has_edges(&use->given) ? MERGE_AT_EDGES : MERGE_COUNTS)) *
+                : spacing * (likelihood_has_edges(&use->given) ? MERGE_AT_EDGES : MERGE_COUNTS)) *
            (sampled->belief->options.trust_model ? MERGE_TRUSTED : 1);
 }
 
@@ -149,14 +168,51 @@ static migrad_status lay_grids(struct sampled *sampled, double spacing, migrad_e
         if (axis < sampled->dimensions)
             cells[axis] = (uint32_t)(coarse->cells[axis] * sampled->cells_per_coarse[axis]);
     }
+    sampled->thinning.stride = cells[0] + PACK - 1;
     return migrad_grid_init(&sampled->thinning.grid, space, cells, error);
+}
+
+/* The thinning's, where cameras that look down have this footprint. */
+static double grid_spacing(const struct sampled *sampled, double footprint)
+{
+    const double *low = sampled->area.low, *high = sampled->area.high,
+                 least = CELLS_PER_FOOTPRINT *
+                         sqrt((high[0] - low[0]) * (high[1] - low[1]) / MAX_FOOTPRINT_CELLS);
+    double spacing = INFINITY;
+    for (size_t i = 0; i < sampled->belief->model_count; i++)
+        spacing = fmin(spacing, migrad_sampled_spacing(sampled, i, MAX(footprint, least)));
+    // in a volume, this takes under a third of the cells and moves an edge by about 1% of the range
+    return spacing * (sampled->dimensions == 3 ? 1.5 : 1);
+}
+
+void migrad_sampled_lay_grids_again(struct sampled *sampled)
+{
+    const double footprint = sampled->footprints.narrow > 0 ? sampled->footprints.narrow : INFINITY;
+    sampled->scale = MIN(shortest_scale(sampled->belief), 2 * footprint);
+    lay_grids(sampled, grid_spacing(sampled, footprint), NULL); // it fits, since the finest did
+    migrad_thinning_lay(&sampled->thinning, sampled->belief->space);
+    if (sampled->coarse_mass)
+        memset(sampled->coarse_mass, 0, sampled->coarse.count * sizeof *sampled->coarse_mass);
+    migrad_sampled_weigh_coarse_cells(sampled);
+}
+
+static double tile_side(const struct sampled *sampled)
+{
+    const migrad_belief *belief = sampled->belief;
+    const double *low = sampled->area.low, *high = sampled->area.high;
+    double side = 3 * sampled->scale, most = INFINITY;
+    for (size_t i = 0; i < belief->model_count; i++) {
+        side = fmax(side, migrad_likelihood_reach(&belief->models[i], FAINT, 0));
+        if (has_footprint(sampled, &belief->models[i]))
+            most = MAX(high[0] - low[0], high[1] - low[1]) / TILES_UNDER_CAMERAS;
+    }
+    return MIN(side, most);
 }
 
 migrad_status migrad_sampled_lay_out(struct sampled *sampled, migrad_error *error)
 {
     const migrad_belief *belief = sampled->belief;
     const migrad_space *space = belief->space;
-    double spacing = INFINITY, reach = 0;
     sampled->is_global = belief->options.max_count < UINT64_MAX;
     sampled->typical = exp(belief->strength.centre);
     sampled->strong = sampled->typical * exp(2 * belief->strength.spread);
@@ -165,23 +221,18 @@ migrad_status migrad_sampled_lay_out(struct sampled *sampled, migrad_error *erro
     for (size_t i = 0; i < belief->model_count; i++) {
         const struct likelihood *model = &belief->models[i];
         sampled->uses[i] = use_of(sampled, model);
-        spacing = fmin(spacing, sampled->uses[i].spacing);
-        reach = fmax(reach, migrad_likelihood_reach(model, FAINT, 0));
         sampled->thinning.is_sharp |= model->model.shape == MIGRAD_DISK;
     }
-    // in a volume, this takes under a third of the cells and moves an edge by about 1% of the range
-    spacing *= belief->prior.grid.dimensions == 3 ? 1.5 : 1;
     sampled->scale = shortest_scale(belief);
     sampled->dimensions = belief->prior.grid.dimensions;
     memcpy(sampled->area.low, space->min, sizeof space->min);
     memcpy(sampled->area.high, space->max, sizeof space->max);
     sampled->area.high[2] = sampled->dimensions == 3 ? space->max[2] : space->min[2];
-    TRY(lay_grids(sampled, spacing, error));
+    TRY(lay_grids(sampled, grid_spacing(sampled, 0), error));
     sampled->chains.space = space;
     sampled->chains.count = belief->options.samples;
-    sampled->chains.tiles =
-        migrad_grid_of_side(space, sampled->dimensions, MAX(reach, 3 * sampled->scale),
-                            MAX_HEADS / (sampled->chains.count / PACK));
+    sampled->chains.tiles = migrad_grid_of_side(space, sampled->dimensions, tile_side(sampled),
+                                                MAX_HEADS / (sampled->chains.count / PACK));
     if (belief->prior.total * (double)sampled->chains.count > MAX_POINTS)
         return FIELD("expected",
                      FAIL(error, MIGRAD_ERR_LIMIT,

@@ -230,11 +230,14 @@ static bool retry(struct sampled *sampled)
     bool has_changed = false;
     for (size_t i = 0; i < belief->options.sensor_count; i++) {
         migrad_model *model = &belief->models[i].model;
-        const double given = sampled->uses[i].given.model.range, longer = RETRIED_RANGE * given;
+        const double given = sampled->uses[i].given.model.range, longer = RETRIED_RANGE * given,
+                     sensed = has_footprint(sampled, &belief->models[i])
+                                  ? MIN(given, sampled->footprints.wide)
+                                  : given;
         // among walls, points are close by chance more often, and a rebuild costs far more
         if (model->reports == MIGRAD_YES_NO && sampled->uses[i].has_observed &&
             !belief->models[i].is_blocked &&
-            migrad_learning_thin_crowds(sampled, CROWD_WIDTH * given,
+            migrad_learning_thin_crowds(sampled, CROWD_WIDTH * sensed,
                                         is_weak || model->range < given)) {
             model->range = fmax(model->range, longer);
             has_changed = true;

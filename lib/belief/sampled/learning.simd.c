@@ -85,9 +85,7 @@ void SIMD_NAME(migrad_learning_expand)(const struct sampled *sampled,
         view_expose(&views[i], observation->exposure);
     }
     const struct box box =
-        box_around(pose->position,
-                   sampled_reach(sampled, &models[RANGES - 1],
-                                 sampled->uses[observation->model].faint, pose->position_error));
+        sampled_felt(sampled, &models[RANGES - 1], pose, sampled->uses[observation->model].faint);
     const struct region region = migrad_chains_region(&sampled->chains, &box);
     memset(tried.points, 0, sizeof tried.points);
     gather_points(&sampled->chains, 0, &region, add_points, &tried);

@@ -196,7 +196,7 @@ static struct box felt_by(const struct sampled *sampled, const struct observatio
 {
     return box_around(observation->pose.position,
                       thinning_reach(sampled, observation->model, sampled->widest_error) +
-                          migrad_sampled_place_side(sampled, observation->model));
+                          migrad_sampled_place_side(sampled, observation));
 }
 
 /* Takes the cuts out of the thinning. Returns a box round where that would not be exact enough. */
@@ -214,9 +214,9 @@ static struct box unfold_cuts(struct sampled *sampled, const cut_list *cuts)
             observation.exposure * model_height(&model->model) > ROUNDED_RATE) {
             enclose(&rough, felt);
         } else if (thins_the_prior(model, &observation)) {
-            const struct place *place = migrad_places_of(
-                &sampled->places, belief, migrad_sampled_place_side(sampled, observation.model),
-                &observation);
+            const struct place *place =
+                migrad_places_of(&sampled->places, belief,
+                                 migrad_sampled_place_side(sampled, &observation), &observation);
             migrad_sampled_trace_and_fold(sampled, &observation,
                                           -observation_weight(sampled, place, observation.model));
         }
@@ -334,7 +334,7 @@ void migrad_sampled_mend(const struct edit *edit)
         belief->renewed = belief_clock(belief);
         migrad_rounds_touch_observed(sampled);
     }
-    migrad_sampled_finish(belief, true);
+    migrad_sampled_take_observations(sampled);
     release_weights(sampled, mending);
     migrad_belief_index_observations(belief);
 }

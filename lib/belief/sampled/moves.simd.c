@@ -93,9 +93,10 @@ static void run_phases(struct window_sampler *sampler, size_t phases)
 /* Among very many factors, even listing them costs more than a visit has. So a visit is then made
  * only now and then, with the effort of those that were not. */
 static void visit_window(struct window_sampler *sampler, const struct box *box,
-                         const struct likelihood *model, double effort, double phases)
+                         const struct observation *observation, double effort, double phases)
 {
     const struct sampled *sampled = sampler->sampled;
+    const struct likelihood *model = &sampled->belief->models[observation->model];
     struct move_scratch *scratch = sampler->scratch;
     const double chance = fmin(
         phases + effort / (PHASE_COST + SEARCH_COST * (double)migrad_factors_about(sampled, box)),
@@ -109,7 +110,7 @@ static void visit_window(struct window_sampler *sampler, const struct box *box,
     phases = (phases * fmin(affordable / cost, 1) + effort / cost) / chance +
              random_uniform(&sampler->random);
     if (phases >= 1) {
-        open_window(sampler, box, model->scale);
+        open_window(sampler, box, scale_from(sampled, model, &observation->pose));
         run_phases(sampler, (size_t)MIN(phases, MOST_PHASES));
     }
 }
@@ -128,7 +129,8 @@ static void ease_in(struct window_sampler *sampler, const float *variances)
                  model->model.reports == MIGRAD_COUNTS && variances[i] > SHOCK && window < WINDOWS;
                  window++) {
                 sampler->is_wide = window;
-                visit_window(sampler, &visit->windows[window], model, 0, PHASES_PER_STAGE);
+                visit_window(sampler, &visit->windows[window], &visit->observation, 0,
+                             PHASES_PER_STAGE);
             }
         }
     }
@@ -149,10 +151,9 @@ void SIMD_NAME(migrad_moves)(const struct sampled *sampled, struct move_scratch 
     ease_in(&sampler, variances);
     for (size_t i = 0; i < sampled->visit_count; i++) {
         const struct visit *visit = &sampled->visits[i];
-        const struct likelihood *model = &sampled->belief->models[visit->observation.model];
         for (size_t window = 0; visit->effort > 0 && window < WINDOWS; window++) {
             sampler.is_wide = window;
-            visit_window(&sampler, &visit->windows[window], model,
+            visit_window(&sampler, &visit->windows[window], &visit->observation,
                          WINDOW_SHARES[window] * visit->effort,
                          WINDOW_SHARES[window] * PHASES_PER_VARIANCE * variances[i]);
         }

@@ -61,6 +61,7 @@ static uint64_t key_of(const struct likelihood *model, double side,
     uint64_t key =
         (uint64_t)observation->model * HEADINGS +
         (model->directional ? (uint64_t)((turns - floor(turns)) * HEADINGS) % HEADINGS : 0);
+    key = mix(key) + (uint64_t)ilogb(side); // a camera's places are smaller where it flies lower
     for (int axis = 0; axis < 3; axis++) {
         const double along = (observation->pose.position[axis] - model->space->min[axis]) / side;
         key = mix(key + 1) + (uint64_t)(int64_t)clamp(floor(along + OFFSET), -1e18, 1e18);

@@ -122,7 +122,7 @@ static size_t factors_at_walls(const struct sampled *sampled, const struct place
     const struct observation last = last_of(sampled, place);
     const struct likelihood *model = &sampled->belief->models[last.model];
     const struct box poses =
-        box_around(last.pose.position, migrad_sampled_place_side(sampled, last.model));
+        box_around(last.pose.position, migrad_sampled_place_side(sampled, &last));
     if (!model->is_blocked || box_gap_squared(walls, &poses) > 0)
         return 0;
     return model->model.reports == MIGRAD_COUNTS ? place->observations : (size_t)place->triggers;

@@ -37,9 +37,9 @@ static void place_windows(const struct sampled *sampled, struct visit *visit,
 {
     const struct likelihood *model = &sampled->belief->models[visit->observation.model];
     const migrad_pose *pose = &visit->observation.pose;
-    const double reach =
-                     sampled_reach(sampled, model, sampled->uses[visit->observation.model].faint,
-                                   pose->position_error),
+    const double faint = sampled->uses[visit->observation.model].faint,
+                 reach = sampled_reach(sampled, model, faint, pose->position_error),
+                 spread = sampled_spread(sampled, model, pose, faint),
                  narrow =
                      model->model.shape == MIGRAD_INVERSE_SQUARE
                          ? hypot(model->scale, pose->position[2] - sampled->area.low[2])
@@ -47,13 +47,14 @@ static void place_windows(const struct sampled *sampled, struct visit *visit,
     struct box *windows = visit->windows;
     if (!factor || !migrad_factor_locate(factor, NARROW_ERRORS, &windows[0]) ||
         !migrad_factor_locate(factor, WIDE_ERRORS, &windows[1])) {
-        windows[0] = box_around(pose->position, narrow);
-        windows[1] =
-            box_around(pose->position, fmax(reach, MAX(2 * narrow, LEAST_WIDE * model->scale)));
+        windows[0] =
+            box_in_view(pose, narrow, 1.1 * migrad_camera_spread(model, pose, NARROW_SHARE));
+        windows[1] = box_in_view(pose, fmax(reach, MAX(2 * narrow, LEAST_WIDE * model->scale)),
+                                 fmax(spread, LEAST_WIDE * likelihood_footprint(model, pose)));
     }
     for (size_t i = 0; i < WINDOWS; i++)
         windows[i] = box_within(windows[i], &sampled->area);
-    visit->felt = box_within(box_around(pose->position, reach), &sampled->area);
+    visit->felt = box_within(box_in_view(pose, reach, spread), &sampled->area);
 }
 
 /* Any yes or sighting does, and counts that are two deviations above the background. */

@@ -81,7 +81,7 @@ static migrad_status create(migrad_belief *belief, migrad_error *error)
         TAKE(pool, sampled->coarse_mass, sampled->coarse.count);
     if (pool->failed)
         return NO_MEMORY(error, "the samples");
-    migrad_sampled_weigh_coarse_cells(sampled);
+    migrad_sampled_lay_grids_again(sampled);
     TRY(migrad_sampled_check_density(sampled, error));
     if (!draw_prior(sampled) || !belief->filter->reserve(belief))
         return NO_MEMORY(error, "the samples");

@@ -65,6 +65,11 @@ struct move_scratch {
     LIST(struct term) terms;
 };
 
+/* The radii of the ground that cameras which look down usually see, or 0 until they have looked. */
+struct footprints {
+    double narrow, wide;
+};
+
 struct sampled {
     migrad_belief *belief;
     int dimensions;
@@ -73,6 +78,7 @@ struct sampled {
     bool is_global;         // a floor or a bound on the count couples all places
     struct box area;
     struct model_use *uses;
+    struct footprints footprints; // for which the grids are laid
 
     struct imported imported;
     struct places places;
@@ -102,12 +108,19 @@ struct sampled {
 
 extern const struct filter migrad_sampled_filter;
 
-/* layout.c. The first fills in the grid and the prior, where the options have none. */
+/* layout.c. The first fills in the grid and the prior, where the options have none. The second lays
+ * the finest grids that any footprint may call for. */
 migrad_status migrad_sampled_defaults(migrad_belief *belief, migrad_error *error);
 migrad_status migrad_sampled_lay_out(struct sampled *sampled, migrad_error *error);
+/* Follows `footprints`, in the memory that was taken for the finest grids. K is then out of date.
+ */
+void migrad_sampled_lay_grids_again(struct sampled *sampled);
+/* At which a model's rate interpolates well, if it has that footprint or, for 0, an unknown one. */
+double migrad_sampled_spacing(const struct sampled *sampled, size_t model, double footprint);
 void migrad_sampled_weigh_coarse_cells(struct sampled *sampled);
 migrad_status migrad_sampled_check_density(const struct sampled *sampled, migrad_error *error);
-double migrad_sampled_place_side(const struct sampled *sampled, size_t model);
+double migrad_sampled_place_side(const struct sampled *sampled,
+                                 const struct observation *observation);
 /* Observations whose poses are this close may share a factor. `counts` are its triggers. */
 double migrad_sampled_merge_radius(const struct sampled *sampled,
                                    const struct observation *observation, double counts);
@@ -119,6 +132,44 @@ static inline double sampled_reach(const struct sampled *sampled, const struct l
                                    double share, double error)
 {
     return sampled->is_global ? 1e101 : migrad_likelihood_reach(model, share, error);
+}
+
+/* How far along the ground a model is above `share` of its peak, if a cone of view bounds that. */
+static inline double sampled_spread(const struct sampled *sampled, const struct likelihood *model,
+                                    const migrad_pose *pose, double share)
+{
+    return sampled->is_global ? INFINITY : migrad_camera_spread(model, pose, share);
+}
+
+/* The box that reaches `reach` from a pose, but no more than `spread` along the ground. */
+static inline struct box box_in_view(const migrad_pose *pose, double reach, double spread)
+{
+    struct box box = box_around(pose->position, MIN(reach, spread));
+    box.low[2] = pose->position[2] - reach;
+    box.high[2] = pose->position[2] + reach;
+    return box;
+}
+
+/* Round all the points for which a model is above `share` of its peak. */
+static inline struct box sampled_felt(const struct sampled *sampled, const struct likelihood *model,
+                                      const migrad_pose *pose, double share)
+{
+    return box_in_view(pose, sampled_reach(sampled, model, share, pose->position_error),
+                       sampled_spread(sampled, model, pose, share));
+}
+
+/* Whether a sensor looks down on points that all lie on the ground. */
+static inline bool has_footprint(const struct sampled *sampled, const struct likelihood *model)
+{
+    return model->cone_slope > 0 && sampled->dimensions == 2 && model != sampled->belief->failure;
+}
+
+/* The length over which a model senses from a pose: its scale, or the width of its footprint. */
+static inline double scale_from(const struct sampled *sampled, const struct likelihood *model,
+                                const migrad_pose *pose)
+{
+    const double width = has_footprint(sampled, model) ? 2 * likelihood_footprint(model, pose) : 0;
+    return width > 0 ? MIN(width, model->scale) : model->scale;
 }
 
 static inline double thinning_reach(const struct sampled *sampled, size_t model, double error)
@@ -183,10 +234,16 @@ static inline size_t cloud_rows(const struct sampled *sampled)
     return (size_t)MIN(2 * sampled->belief->prior.total, sampled->is_global ? INFINITY : 96) + 32;
 }
 
+/* footprints.c. The second looks at the log before an update, and may work out K afresh. */
+void migrad_footprints_adopt(struct sampled *sampled, struct footprints footprints);
+void migrad_footprints_follow(struct sampled *sampled);
+
 /* update.c */
 bool migrad_sampled_reserve(struct sampled *sampled, size_t readings, size_t factors);
 migrad_status migrad_sampled_prepare(migrad_belief *belief, migrad_error *error);
 void migrad_sampled_finish(migrad_belief *belief, bool commit);
+/* Weighs the belief's `observations`, on the grids as they are. */
+void migrad_sampled_take_observations(struct sampled *sampled);
 
 /* cache.c. The first puts an observation in its place, and keeps that place's weight in step. */
 struct place *migrad_sampled_enter(struct sampled *sampled, const struct observation *observation,

@@ -46,6 +46,18 @@ static void archive_learnt(void *object, struct archive *archive)
     }
 }
 
+static void archive_footprints(void *object, struct archive *archive)
+{
+    struct sampled *sampled = object;
+    struct footprints footprints = sampled->footprints;
+    ARCHIVE_FIELD(archive, "narrow", footprints.narrow);
+    ARCHIVE_FIELD(archive, "wide", footprints.wide);
+    if (archive_is_loading(archive) &&
+        archive_require(archive, footprints.narrow > 0 && footprints.narrow <= footprints.wide &&
+                                     isfinite(footprints.wide)))
+        migrad_footprints_adopt(sampled, footprints);
+}
+
 static void archive_triggers(void *object, struct archive *archive)
 {
     struct sampled *sampled = object;
@@ -95,6 +107,9 @@ static void archive_sampled(void *object, struct archive *archive)
     struct sampled *sampled = object;
     ARCHIVE_FIELD(archive, "rounds", sampled->rounds);
     archive_require(archive, sampled->rounds < UINT64_MAX / 2);
+    if (archive->reading || sampled->footprints.narrow > 0)
+        migrad_archive_section(archive, "footprints", SECTION_OPTIONAL, archive_footprints,
+                               sampled);
     migrad_archive_section(archive, "learnt", SECTION_OPTIONAL, archive_learnt, sampled);
     migrad_archive_section(archive, "samples", SECTION_REQUIRED, migrad_samples_archive, sampled);
     if (archive->reading || sampled->imported.thinning.count)

@@ -15,6 +15,10 @@ static const double AGREEMENT = 0.8;
 /* A coarse cell with less than this share of its prior left holds nothing. */
 static const float CLEARED = 1e-7F;
 
+/* The prior is summed at no fewer places than this along a footprint's radius. If the coarse cells
+ * are too large for that, it takes the second number, and at most the third along an axis. */
+static const double LEAST_PER_FOOTPRINT = 2, PER_FOOTPRINT = 3, MOST_ACROSS = 256;
+
 /* An inverse square is followed to this share, where a point is lost in the background. */
 static const double TAIL_SURVEYED = 0.05;
 
@@ -28,6 +32,7 @@ static const double PLACING = 0.7;
 struct survey {
     const struct sampled *sampled;
     struct box near;   // round the poses
+    double spread;     // how far they see along the ground, if cones of view bound that
     bool has_strength; // whether that matters to the model, and may not be 1
     double position_error;
     size_t count;
@@ -107,7 +112,9 @@ static migrad_status list_row(struct survey *survey, struct cells *listed, size_
     const struct grid *coarse = &sampled->coarse;
     const double abreast[3] = {survey->near.low[0], grid_middle(coarse, 1, row),
                                grid_middle(coarse, 2, layer)},
-                 half = sqrt(square(reach) - box_distance_squared(&survey->near, abreast)) -
+                 aside = abreast[1] - clamp(abreast[1], survey->near.low[1], survey->near.high[1]),
+                 half = sqrt(MIN(square(reach) - box_distance_squared(&survey->near, abreast),
+                                 square(survey->spread) - square(aside))) -
                         coarse->side[0] / 2;
     if (isnan(half))
         return MIGRAD_OK;
@@ -139,8 +146,10 @@ static migrad_status list_row(struct survey *survey, struct cells *listed, size_
 
 static migrad_status sum_coarse_cells(struct survey *survey, double reach)
 {
-    const struct window window =
-        grid_window(&survey->sampled->coarse, survey->near.low, survey->near.high, reach);
+    const struct grid *coarse = &survey->sampled->coarse;
+    struct window window =
+        grid_window(coarse, survey->near.low, survey->near.high, MIN(reach, survey->spread));
+    window.low[2] = grid_along(coarse, 2, survey->near.low[2] - reach);
     struct cells listed;
     listed.count = 0;
     for (size_t layer = window.low[2]; layer <= window.high[2]; layer++) {
@@ -148,6 +157,60 @@ static migrad_status sum_coarse_cells(struct survey *survey, double reach)
             TRY(list_row(survey, &listed, row, layer, reach));
     }
     return add_unseen(survey, &listed);
+}
+
+/* Interpolates the thinning at the cells that wait, and then adds them. */
+static migrad_status read_and_add(struct survey *survey, struct cells *cells)
+{
+    const struct thinning *thinning = &survey->sampled->thinning;
+    const size_t packs = divide_up(cells->count, PACK);
+    float counts[CELLS_AT_ONCE];
+    for (size_t i = cells->count; i < packs * PACK; i++) {
+        for (int axis = 0; axis < 3; axis++)
+            *PACKED(cells->at, i, axis) = 0;
+    }
+    SIMD_NAME(migrad_thinning_kernels).read(thinning, BY_STRENGTH, cells->at, packs, cells->scaled);
+    SIMD_NAME(migrad_thinning_kernels).read(thinning, BY_COUNTS, cells->at, packs, counts);
+    SIMD_NAME(migrad_thinning_kernels).read(thinning, BY_NUMBER, cells->at, packs, cells->plain);
+    for (size_t i = 0; i < cells->count; i++)
+        cells->scaled[i] += counts[i];
+    return add_unseen(survey, cells);
+}
+
+/* For a camera that is lower than the grids were laid for: cells of about `side` on the ground. */
+static migrad_status sum_small_cells(struct survey *survey, double reach, double side)
+{
+    const migrad_belief *belief = survey->sampled->belief;
+    const struct box box =
+        box_within(box_widened(survey->near, MIN(reach, survey->spread)), &survey->sampled->area);
+    struct grid grid = {2, {1, 1, 1}, .min = {box.low[0], box.low[1], box.low[2]}};
+    for (int axis = 0; axis < 2; axis++) {
+        const double length = box.high[axis] - box.low[axis];
+        grid.cells[axis] = (size_t)clamp(ceil(length / side), 1, MOST_ACROSS);
+        grid.side[axis] = length / (double)grid.cells[axis];
+    }
+    struct cells listed;
+    listed.count = 0;
+    for (size_t cell = 0; cell < grid.cells[0] * grid.cells[1]; cell++) {
+        double at[3];
+        grid_centre(&grid, cell, at);
+        for (int axis = 0; axis < 3; axis++)
+            *PACKED(listed.at, listed.count, axis) = lattice_step(belief->space, axis, at[axis]);
+        listed.mass[listed.count++] =
+            (float)(prior_density(&belief->prior, at) * grid.side[0] * grid.side[1]);
+        if (listed.count == CELLS_AT_ONCE)
+            TRY(read_and_add(survey, &listed));
+    }
+    return read_and_add(survey, &listed);
+}
+
+static migrad_status sum_unseen(struct survey *survey, double reach, double footprint)
+{
+    const struct grid *coarse = &survey->sampled->coarse;
+    return coarse->dimensions == 2 && footprint > 0 &&
+                   footprint < LEAST_PER_FOOTPRINT * MAX(coarse->side[0], coarse->side[1])
+               ? sum_small_cells(survey, reach, footprint / PER_FOOTPRINT)
+               : sum_coarse_cells(survey, reach);
 }
 
 /* The points that triggers support, in rows that have a lane for every chain. */
@@ -318,7 +381,8 @@ static migrad_status sum_points(const struct survey *survey, const struct likeli
                                 double reach, void *memory)
 {
     const struct sampled *sampled = survey->sampled;
-    const struct box box = box_widened(survey->near, reach);
+    struct box box = box_widened(survey->near, MIN(reach, survey->spread));
+    box.low[2] = survey->near.low[2] - reach;
     const size_t chains = sampled->chains.count, room = cloud_rows(sampled) * chains;
     float *numbers = memory;
     struct cloud cloud = {0,       chains,         (struct pack *)(numbers + 3 * room),
@@ -368,7 +432,12 @@ migrad_status SIMD_NAME(migrad_sampled_survey)(const migrad_belief *belief,
                  reach = sampled_reach(sampled, model, share, poses->position_error);
     struct survey survey;
     survey.near = bound(poses, count);
-    if (distance(survey.near.low, survey.near.high) > 6 * reach) { // they would share too little
+    const migrad_pose lowest = {{0, 0, survey.near.low[2]}},
+                      highest = {{0, 0, survey.near.high[2]}};
+    const double footprint = likelihood_footprint(model, &lowest);
+    survey.spread = sampled_spread(sampled, model, &highest, share);
+    if (distance(survey.near.low, survey.near.high) > 6 * MIN(reach, survey.spread) ||
+        likelihood_footprint(model, &highest) > 2 * footprint) { // they would share too little
         const size_t half = count / 2;
         TRY(SIMD_NAME(migrad_sampled_survey)(belief, model, poses, sights, half, memory, prospects,
                                              error));
@@ -391,7 +460,7 @@ migrad_status SIMD_NAME(migrad_sampled_survey)(const migrad_belief *belief,
     survey.prospects = prospects;
     survey.error = error;
     if (!sampled->is_global)
-        TRY(sum_coarse_cells(&survey,
-                             migrad_likelihood_reach(model, sensor_share, poses->position_error)));
+        TRY(sum_unseen(&survey, migrad_likelihood_reach(model, sensor_share, poses->position_error),
+                       footprint));
     return sum_points(&survey, model, reach, memory);
 }

@@ -42,8 +42,7 @@ migrad_status migrad_sampled_list_points(const migrad_belief *belief,
                                          migrad_error *error)
 {
     const struct sampled *sampled = belief->state;
-    const struct box box =
-        box_around(pose->position, sampled_reach(sampled, model, share, pose->position_error));
+    const struct box box = sampled_felt(sampled, model, pose, share);
     struct listing listing = {take, context, error, model == belief->failure ? NULL : belief};
     migrad_chains_visit(&sampled->chains, &box, add_to_batch, &listing);
     pass_batch(&listing);

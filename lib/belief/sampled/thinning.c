@@ -22,17 +22,22 @@ void migrad_thinning_find_stand_ins(const struct thinning *thinning, const migra
 void migrad_thinning_take(struct thinning *thinning, const migrad_space *space, struct pool *pool)
 {
     const struct grid *grid = &thinning->grid;
-    thinning->stride = grid->cells[0] + PACK - 1;
-    for (int axis = 0; axis < 3; axis++) {
-        int32_t *centres = TAKE(pool, thinning->centres[axis], grid->cells[axis] + PACK);
-        for (size_t i = 0; centres && i < grid->cells[axis] + PACK; i++)
-            centres[i] = i < grid->cells[axis]
-                             ? lattice_step(space, axis, grid_middle(grid, axis, i))
-                             : VACANT;
-    }
+    for (int axis = 0; axis < 3; axis++)
+        TAKE(pool, thinning->centres[axis], grid->cells[axis] + PACK);
     for (int axis = 0; space->floor.free && axis < 2; axis++)
         TAKE(pool, thinning->stand_ins[axis], thinning->stride * grid->cells[1]);
-    if (space->floor.free && !pool->failed)
+}
+
+void migrad_thinning_lay(struct thinning *thinning, const migrad_space *space)
+{
+    const struct grid *grid = &thinning->grid;
+    for (int axis = 0; axis < 3; axis++) {
+        for (size_t i = 0; i < grid->cells[axis] + PACK; i++)
+            thinning->centres[axis][i] = i < grid->cells[axis]
+                                             ? lattice_step(space, axis, grid_middle(grid, axis, i))
+                                             : VACANT;
+    }
+    if (space->floor.free)
         migrad_thinning_find_stand_ins(
             thinning, space, (struct window){.high = {thinning->stride - 1, grid->cells[1] - 1}});
 }

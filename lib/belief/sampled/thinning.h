@@ -39,8 +39,10 @@ struct thinning {
     bool strengths_vary;
 };
 
-/* Takes the memory for `grid` but for its sums, and fills in the rest unless that fails. */
+/* Takes the memory for `grid`, or for any coarser one, but for its sums. */
 void migrad_thinning_take(struct thinning *thinning, const migrad_space *space, struct pool *pool);
+/* Works out where the cells of `grid` are. */
+void migrad_thinning_lay(struct thinning *thinning, const migrad_space *space);
 
 void migrad_thinning_find_stand_ins(const struct thinning *thinning, const migrad_space *space,
                                     struct window window);
@@ -63,6 +65,7 @@ struct fold {
     const struct sight *sight;
     enum thinning_part part;
     double weight, reach;
+    double spread; // the reach along the ground, if that is less
 };
 
 struct thinning_kernels {

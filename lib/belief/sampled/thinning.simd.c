@@ -67,7 +67,8 @@ static void fold(const struct thinning *thinning, const struct fold *fold, size_
     const struct grid *grid = &thinning->grid;
     const double *at = observation->pose.position;
     const double reach = fold->reach + thinning->is_sharp * grid->side[0];
-    const struct window window = grid_window(grid, at, at, reach);
+    struct window window = grid_window(grid, at, at, MIN(reach, fold->spread));
+    window.low[2] = grid_along(grid, 2, at[2] - reach);
     const size_t lowest = window.low[1] / STRIP,
                  first = lowest + (band + bands - lowest % bands) % bands;
     if (first * STRIP > window.high[1])
@@ -83,7 +84,8 @@ static void fold(const struct thinning *thinning, const struct fold *fold, size_
     runs.weight = (float)fold->weight;
     runs.count = 0;
     for (size_t z = window.low[2]; z <= window.high[2]; z++) {
-        const double in_layer = square(reach) - square(grid_middle(grid, 2, z) - at[2]);
+        const double in_layer =
+            MIN(square(reach) - square(grid_middle(grid, 2, z) - at[2]), square(fold->spread));
         for (size_t strip = first * STRIP; strip <= window.high[1]; strip += bands * STRIP) {
             for (size_t y = MAX(strip, window.low[1]); y < MIN(strip + STRIP, window.high[1] + 1);
                  y++) {

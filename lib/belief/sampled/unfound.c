@@ -27,9 +27,9 @@ static struct grid sensed_grid(const struct sampled *sampled)
 {
     const migrad_belief *belief = sampled->belief;
     const struct grid *own = &sampled->thinning.grid;
-    double spacing = sampled->uses->spacing;
+    double spacing = migrad_sampled_spacing(sampled, 0, sampled->footprints.narrow);
     for (size_t i = 1; i < belief->options.sensor_count; i++)
-        spacing = MIN(spacing, sampled->uses[i].spacing);
+        spacing = fmin(spacing, migrad_sampled_spacing(sampled, i, sampled->footprints.narrow));
     return spacing > 2 * own->side[0]
                ? migrad_grid_of_side(belief->space, sampled->dimensions, spacing, own->count)
                : *own;

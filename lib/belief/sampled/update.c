@@ -90,10 +90,18 @@ static void take_observation(struct sampled *sampled, size_t record)
 }
 
 /* They are read back from the log, so that a cache that is rebuilt from it comes out the same. */
-void migrad_sampled_finish(migrad_belief *belief, bool commit)
+void migrad_sampled_take_observations(struct sampled *sampled)
 {
-    struct sampled *sampled = belief->state;
-    for (size_t i = 0; commit && i < belief->observations.count; i++)
+    const migrad_belief *belief = sampled->belief;
+    for (size_t i = 0; i < belief->observations.count; i++)
         take_observation(sampled, belief->observations.at[i].record);
     migrad_rounds_run(sampled);
+}
+
+void migrad_sampled_finish(migrad_belief *belief, bool commit)
+{
+    if (!commit)
+        return;
+    migrad_footprints_follow(belief->state);
+    migrad_sampled_take_observations(belief->state);
 }
