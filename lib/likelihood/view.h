@@ -58,4 +58,11 @@ typedef migrad_status view_function(const struct view *view, const struct pack *
 SIMD_DECLARE(view_function, migrad_view_chances);
 SIMD_DECLARE(view_function, migrad_view_rates);
 
+/* The rates of several views, each in its own array. For a few packs this is far faster than one
+ * view after another, whose passes would each wait for the one before. */
+typedef migrad_status views_function(const struct view *const *views, size_t view_count,
+                                     const struct pack *packs, size_t count, float *const *rates,
+                                     migrad_error *error);
+SIMD_DECLARE(views_function, migrad_views_rates);
+
 #endif

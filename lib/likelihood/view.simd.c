@@ -28,7 +28,8 @@ INLINE floats squared(struct offsets to)
     return to.x * to.x + to.y * to.y + to.z * to.z;
 }
 
-static void radial(const struct view *restrict view, const struct pack *packs, size_t count,
+/* Writes the odds or, for the shapes that have one, their exponent. */
+INLINE void radial(const struct view *restrict view, const struct pack *packs, size_t count,
                    float *restrict odds)
 {
     const migrad_shape shape = view->shape;
@@ -44,6 +45,10 @@ static void radial(const struct view *restrict view, const struct pack *packs, s
         else
             FLOATS(odds + i) = view->steepness * (floats_sqrt(length) - start);
     }
+}
+
+INLINE void exponentiate(migrad_shape shape, size_t count, float *odds)
+{
     for (size_t i = 0; shape == MIGRAD_LOGISTIC && i < count; i += WIDTH)
         FLOATS(odds + i) = floats_exp(FLOATS(odds + i));
     for (size_t i = 0; (shape == MIGRAD_GAUSSIAN || shape == MIGRAD_EXPONENTIAL) && i < count;
@@ -117,18 +122,36 @@ static migrad_status call_back(const struct view *view, const struct pack *packs
     return MIGRAD_OK;
 }
 
-INLINE migrad_status find_odds(const struct view *view, const struct pack *packs, size_t count,
-                               float *odds, migrad_error *error)
+/* Hides what is outside a camera's window, or behind a wall. */
+static void mask(const struct view *view, const struct pack *packs, size_t count, float *odds)
 {
-    if (view->shape == MIGRAD_CUSTOM)
-        return call_back(view, packs, count, odds, error);
-    radial(view, packs, count, odds);
     for (size_t i = 0; view->edge_rate > 0 && i < count; i += BATCH)
         apply_window(view, packs + i / PACK, MIN(count - i, BATCH), odds + i);
     for (size_t i = 0; view->sight && i < count; i += WIDTH)
         FLOATS(odds + i) = floats_select(is_seen(view, offsets_of(view, packs, i)),
                                          FLOATS(odds + i), floats_all(HIDDEN));
-    return MIGRAD_OK;
+}
+
+INLINE migrad_status find_odds(const struct view *const *views, size_t view_count,
+                               const struct pack *packs, size_t count, float *const *odds,
+                               migrad_error *error)
+{
+    migrad_status status = MIGRAD_OK;
+    for (size_t i = 0; i < view_count; i++) {
+        if (views[i]->shape != MIGRAD_CUSTOM) {
+            radial(views[i], packs, count, odds[i]);
+            continue;
+        }
+        const migrad_status own = call_back(views[i], packs, count, odds[i], error);
+        status = own == MIGRAD_OK ? status : own;
+    }
+    for (size_t i = 0; i < view_count; i++)
+        exponentiate(views[i]->shape, count, odds[i]);
+    for (size_t i = 0; i < view_count; i++) {
+        if ((views[i]->edge_rate > 0 || views[i]->sight) && views[i]->shape != MIGRAD_CUSTOM)
+            mask(views[i], packs, count, odds[i]);
+    }
+    return status;
 }
 
 INLINE ints is_felt(const struct view *view, const struct pack *packs, size_t point, floats odds)
@@ -140,7 +163,7 @@ migrad_status SIMD_NAME(migrad_view_chances)(const struct view *view, const stru
                                              size_t count, float *numbers, migrad_error *error)
 {
     const size_t points = PACK * count;
-    const migrad_status status = find_odds(view, packs, points, numbers, error);
+    const migrad_status status = find_odds(&view, 1, packs, points, &numbers, error);
     const float floor = view->floor, height = view->height;
     for (size_t i = 0; i < points; i += WIDTH) {
         const floats odds = FLOATS(numbers + i);
@@ -153,14 +176,18 @@ migrad_status SIMD_NAME(migrad_view_chances)(const struct view *view, const stru
 }
 
 /* −log(1 − k) is log(1 + k / (1 − k)), and those odds need no subtraction. */
-static void rates_of_chances(const struct view *restrict view, const struct pack *packs,
-                             size_t count, float *restrict numbers)
+INLINE void odds_of_firing(const struct view *restrict view, const struct pack *packs, size_t count,
+                           float *restrict numbers)
 {
     for (size_t i = 0; i < count; i += WIDTH) {
         const floats odds = FLOATS(numbers + i), quiet = (1 - view->floor) * odds + view->miss,
                      fired = view->floor * (1 + odds) + view->height;
         FLOATS(numbers + i) = floats_where(is_felt(view, packs, i, odds), fired / quiet);
     }
+}
+
+INLINE void rates_of_odds(const struct view *restrict view, size_t count, float *restrict numbers)
+{
     const floats certain = floats_all(CERTAIN_RATE * MAX(view->exposure, 1));
     for (size_t i = 0; i < count; i += WIDTH) {
         const floats odds = FLOATS(numbers + i);
@@ -248,21 +275,40 @@ static void apply_sighting(const struct view *restrict view, const struct pack *
     }
 }
 
-migrad_status SIMD_NAME(migrad_view_rates)(const struct view *view, const struct pack *packs,
-                                           size_t count, float *numbers, migrad_error *error)
+/* For sightings and counts, whose rates are in proportion to the shape. */
+static void rates_of_shapes(const struct view *view, const struct pack *packs, size_t count,
+                            float *numbers)
 {
-    const size_t points = PACK * count;
-    const migrad_status status = find_odds(view, packs, points, numbers, error);
-    if (view->model->model.reports == MIGRAD_YES_NO) {
-        rates_of_chances(view, packs, points, numbers);
-        return status;
-    }
     const float height = (float)MIN((double)view->height * view->exposure, 1e20);
-    for (size_t i = 0; i < points; i += WIDTH) {
+    for (size_t i = 0; i < count; i += WIDTH) {
         const floats odds = FLOATS(numbers + i);
         FLOATS(numbers + i) = floats_where(is_felt(view, packs, i, odds), height / (1 + odds));
     }
-    for (size_t i = 0; view->sighting.has && i < points; i += BATCH)
-        apply_sighting(view, packs + i / PACK, MIN(points - i, BATCH), numbers + i);
+    for (size_t i = 0; view->sighting.has && i < count; i += BATCH)
+        apply_sighting(view, packs + i / PACK, MIN(count - i, BATCH), numbers + i);
+}
+
+migrad_status SIMD_NAME(migrad_views_rates)(const struct view *const *views, size_t view_count,
+                                            const struct pack *packs, size_t count,
+                                            float *const *rates, migrad_error *error)
+{
+    const size_t points = PACK * count;
+    const migrad_status status = find_odds(views, view_count, packs, points, rates, error);
+    for (size_t i = 0; i < view_count; i++) {
+        if (views[i]->model->model.reports == MIGRAD_YES_NO)
+            odds_of_firing(views[i], packs, points, rates[i]);
+        else
+            rates_of_shapes(views[i], packs, points, rates[i]);
+    }
+    for (size_t i = 0; i < view_count; i++) {
+        if (views[i]->model->model.reports == MIGRAD_YES_NO)
+            rates_of_odds(views[i], points, rates[i]);
+    }
     return status;
+}
+
+migrad_status SIMD_NAME(migrad_view_rates)(const struct view *view, const struct pack *packs,
+                                           size_t count, float *numbers, migrad_error *error)
+{
+    return SIMD_NAME(migrad_views_rates)(&view, 1, packs, count, &numbers, error);
 }

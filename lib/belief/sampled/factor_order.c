@@ -21,7 +21,7 @@ void migrad_factors_drop_from(struct sampled *sampled, size_t record)
         if (!factor->place || factor->mean.record < record)
             return;
         struct tile *tile = &factors->tiles[grid_cell(&sampled->chains.tiles, factor->anchor)];
-        *tile = (struct tile){factor->next_in_tile, tile->count - 1};
+        *tile = (struct tile){factors->next_in_tile.at[factors->list.count - 1], tile->count - 1};
         sampled->places.list.at[factor->place - 1].factor = factor->next_in_place;
         factors->totals.count -= sampled->chains.count;
     }
@@ -60,7 +60,7 @@ static void link_factors(struct sampled *sampled)
     for (uint32_t link = 1; link <= factors->list.count; link++) {
         struct factor *factor = &factors->list.at[link - 1];
         struct tile *tile = &factors->tiles[grid_cell(&sampled->chains.tiles, factor->anchor)];
-        factor->next_in_tile = tile->first;
+        factors->next_in_tile.at[link - 1] = tile->first;
         *tile = (struct tile){link, tile->count + 1};
         if (factor->place) {
             factor->next_in_place = sampled->places.list.at[factor->place - 1].factor;

@@ -21,7 +21,7 @@ bool migrad_factors_reserve(struct sampled *sampled, size_t more)
     struct factors *factors = &sampled->factors;
     const size_t count = factors->list.count + MIN(more, MAX_LOG_WORDS);
     const size_t rooms = factors->list.capacity + factors->sights.capacity;
-    bool has_room = RESERVE(factors->list, count) &&
+    bool has_room = RESERVE(factors->list, count) && RESERVE(factors->next_in_tile, count) &&
                     RESERVE(factors->sights, sampled->belief->space->floor.free ? count : 0) &&
                     RESERVE(factors->totals, count * sampled->chains.count);
     // views point into both lists, which may have moved
@@ -217,7 +217,7 @@ static size_t enlist(struct sampled *sampled, const struct factor *made)
                 clamp(fix.at[axis] - factor->anchor[axis], -2 * model->scale, 2 * model->scale);
     }
     struct tile *tile = &factors->tiles[grid_cell(&sampled->chains.tiles, factor->anchor)];
-    factor->next_in_tile = tile->first;
+    factors->next_in_tile.at[index] = tile->first;
     *tile = (struct tile){(uint32_t)index + 1, tile->count + 1};
     if (model->is_blocked)
         factors->sights.at[index].unit = 0;
@@ -366,6 +366,18 @@ size_t migrad_factors_about(const struct sampled *sampled, const struct box *box
     return count;
 }
 
+/* It has no branches, so that many factors can be on their way from memory at once. */
+static bool feels(const struct factor *factor, const struct box *box)
+{
+    double sum = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        const double gap =
+            MAX(box->low[axis] - factor->core.high[axis], factor->core.low[axis] - box->high[axis]);
+        sum += square((gap + fabs(gap)) / 2);
+    }
+    return sum <= square(factor->reach);
+}
+
 size_t migrad_factors_near(const struct sampled *sampled, const struct box *box, size_t most,
                            uint32_t *found)
 {
@@ -374,11 +386,11 @@ size_t migrad_factors_near(const struct sampled *sampled, const struct box *box,
     size_t count = 0;
     EACH_CELL(tile, &sampled->chains.tiles, window) {
         for (uint32_t link = factors->tiles[tile].first; link;
-             link = factors->list.at[link - 1].next_in_tile) {
+             link = factors->next_in_tile.at[link - 1]) {
             const struct factor *factor = &factors->list.at[link - 1];
             if (found)
                 found[count] = link - 1;
-            count += box_gap_squared(box, &factor->core) <= square(factor->reach);
+            count += feels(factor, box);
             if (count == most)
                 return count;
         }

@@ -13,7 +13,7 @@ struct factor {
     // it feels the points within `reach` of `core`
     struct box core;
     double reach;
-    uint32_t next_in_tile, next_in_place, place;
+    uint32_t next_in_place, place;
 
     struct observation mean; // counts add up their exposures
     migrad_sighting sighting;
@@ -37,8 +37,9 @@ struct factor {
 
 struct factors {
     LIST(struct factor) list;
-    LIST(struct sight) sights; // of each, if there are walls
-    LIST(double) totals;       // [factor][chain]: the points' part of the total rate
+    LIST(struct sight) sights;   // of each, if there are walls
+    LIST(double) totals;         // [factor][chain]: the points' part of the total rate
+    LIST(uint32_t) next_in_tile; // of each; kept apart, so that a search need not wait for memory
     struct tile {
         uint32_t first, count;
     } * tiles;       // those of the chains

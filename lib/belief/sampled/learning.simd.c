@@ -56,13 +56,18 @@ struct tried_ranges {
 static void add_points(void *context, const struct gathered *points)
 {
     struct tried_ranges *tried = context;
+    const struct view *views[RANGES];
+    float rates[RANGES][GATHERED_ROWS * PACK], *rows[RANGES];
     for (int range = 0; range < RANGES; range++) {
-        float rates[GATHERED_ROWS * PACK];
-        point_rates(&tried->views[range], points->packs,
-                    tried->views->model->has_strength ? points->strengths : NULL, points->count,
-                    rates);
-        for (size_t i = 0; i < points->count; i += WIDTH)
-            FLOATS(tried->points[range] + i % PACK) += FLOATS(rates + i);
+        views[range] = &tried->views[range];
+        rows[range] = rates[range];
+    }
+    SIMD_NAME(migrad_views_rates)(views, RANGES, points->packs, points->count / PACK, rows, NULL);
+    for (size_t i = 0; i < points->count; i += WIDTH) {
+        const floats strength =
+            tried->views->model->has_strength ? FLOATS(points->strengths + i) : floats_all(1);
+        for (int range = 0; range < RANGES; range++)
+            FLOATS(tried->points[range] + i % PACK) += strength * FLOATS(rates[range] + i);
     }
 }
 

@@ -34,6 +34,12 @@ static const double LONGEST_WALK = 0.15, LEAST_LONGEST_WALK = 4.5;
 static const double SHOCK = 10, PHASES_PER_STAGE = 6;
 enum { STAGES = 9 };
 
+static void prefetch(const void *start, size_t bytes)
+{
+    for (size_t offset = 0; offset < bytes + CACHE_LINE - 1; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)start + MIN(offset, bytes - 1));
+}
+
 /* Lists the factors that feel the window as terms, and sizes the moves by them. */
 static void open_window(struct window_sampler *sampler, const struct box *box, double scale)
 {
@@ -46,11 +52,16 @@ static void open_window(struct window_sampler *sampler, const struct box *box, d
         const size_t index = scratch->nearby.at[near];
         struct term *term = &scratch->terms.at[near];
         term->factor = &sampled->factors.list.at[index];
+        term->totals = sampled->factors.totals.at + index * sampled->chains.count + sampler->first;
+        prefetch(&term->factor->triggers, sizeof *term->factor - offsetof(struct factor, triggers));
+        prefetch(term->totals, sampler->size * sizeof *term->totals);
+    }
+    for (size_t near = 0; near < scratch->terms.count; near++) {
+        struct term *term = &scratch->terms.at[near];
         term->weight = (float)factor_weight(sampled, term->factor);
         if (term->factor->round == 1 + sampled->rounds)
             term->weight *= 1 - sampler->withheld * term->factor->fresh;
         term->triggers = term->weight * (float)term->factor->triggers;
-        term->totals = sampled->factors.totals.at + index * sampled->chains.count + sampler->first;
         sampler->triggers += term->triggers;
         precision += term->triggers * term->factor->precision;
     }

@@ -57,30 +57,51 @@ INLINE void point_rates(const struct view *view, const struct pack *packs, const
         FLOATS(rates + i) *= FLOATS(strengths + i);
 }
 
-/* Likewise of a factor's. A sighting's tails never end, so they are cut at its region. */
-INLINE void factor_rates(const struct factor *factor, const struct pack *packs,
+/* Turns the rates of a factor's view into its own. A sighting's tails never end, so they are cut at
+ * its region. */
+INLINE void finish_rates(const struct factor *factor, const struct pack *packs,
                          const float *strengths, size_t count, float *rates)
 {
-    point_rates(&factor->view, packs, factor->has_strength ? strengths : NULL, count, rates);
+    for (size_t i = 0; factor->has_strength && i < count; i += WIDTH)
+        FLOATS(rates + i) *= FLOATS(strengths + i);
     for (size_t i = 0; factor->sighting.has && i < count; i += WIDTH)
         FLOATS(rates + i) = floats_where(is_in_region(&packs[i / PACK], i % PACK, &factor->region),
                                          FLOATS(rates + i));
 }
 
+/* Writes each point's part of a factor's total rate. */
+INLINE void factor_rates(const struct factor *factor, const struct pack *packs,
+                         const float *strengths, size_t count, float *rates)
+{
+    point_rates(&factor->view, packs, NULL, count, rates);
+    finish_rates(factor, packs, strengths, count, rates);
+}
+
 /* A total below this share of the usual one is what rounding has left of 0. */
 static const float NO_RATE = 1e-11F;
+
+/* The first pass of log_triggers(): a yes is only as likely as at least one trigger. */
+INLINE void saturate(const struct factor *factor, float *totals, size_t count)
+{
+    const bool saturates = factor->view.model->model.reports == MIGRAD_YES_NO;
+    for (size_t i = 0; saturates && i < count; i += WIDTH)
+        FLOATS(totals + i) = floats_chance(FLOATS(totals + i));
+}
+
+INLINE void take_logs(const struct factor *factor, float *totals, size_t count)
+{
+    const floats least = floats_all(NO_RATE * factor->usual);
+    const float unit = factor->view.model->model.reports == MIGRAD_YES_NO ? 1 : 1 / factor->usual;
+    for (size_t i = 0; i < count; i += WIDTH)
+        FLOATS(totals + i) = floats_log(floats_max(FLOATS(totals + i), least) * unit);
+}
 
 /* Turns `count` of a factor's total rates into the log-likelihood of one trigger, up to a constant.
  * Two short passes overlap better than one long one. */
 INLINE void log_triggers(const struct factor *factor, float *totals, size_t count)
 {
-    const floats least = floats_all(NO_RATE * factor->usual);
-    const bool saturates = factor->view.model->model.reports == MIGRAD_YES_NO;
-    const float unit = saturates ? 1 : 1 / factor->usual;
-    for (size_t i = 0; saturates && i < count; i += WIDTH)
-        FLOATS(totals + i) = floats_chance(FLOATS(totals + i));
-    for (size_t i = 0; i < count; i += WIDTH)
-        FLOATS(totals + i) = floats_log(floats_max(FLOATS(totals + i), least) * unit);
+    saturate(factor, totals, count);
+    take_logs(factor, totals, count);
 }
 
 #endif

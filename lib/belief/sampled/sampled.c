@@ -106,6 +106,7 @@ static void destroy(migrad_belief *belief)
     free(sampled->places.table.at);
     free(sampled->factors.list.at);
     free(sampled->factors.totals.at);
+    free(sampled->factors.next_in_tile.at);
     free(sampled->factors.sights.at);
 }
 

@@ -11,6 +11,7 @@
 enum {
     GANG = 64,       // chains that are moved in step, and take proposals from each other
     MAX_ROUND = 256, // visits
+    SLOTS = 2,       // points of a chain that are moved together
     WINDOWS = 2,     // of moves, for each visit
     BIRTH_ROOM = 256 // spare layers that each bundle has before an update
 };
@@ -58,6 +59,7 @@ struct term {
     float triggers, weight; // the former is weighted
     double *totals;
     float rest[GANG]; // the total rate, the leak included, without the points that are being moved
+    float rates[SLOTS][GANG]; // of the points in each slot, or of those that are proposed for it
 };
 
 struct move_scratch {

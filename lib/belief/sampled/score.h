@@ -112,32 +112,87 @@ static void add_prior(const struct window_sampler *sampler, const struct slot *s
     }
 }
 
-/* The slots' part of a factor's total rate. */
-INLINE void slot_rates(const struct window_sampler *sampler, const struct term *term,
-                       const struct slot *slot, float *rates)
+/* Terms are weighed this many at a time, pass by pass, so that the processor can overlap them. */
+enum { TERMS_AT_ONCE = 8 };
+
+struct batch_of_terms {
+    struct term *at;
+    size_t count;
+};
+
+INLINE struct batch_of_terms terms_from(const struct window_sampler *sampler, size_t first)
 {
-    factor_rates(term->factor, slot->at, slot->strength, sampler->size, rates);
+    const struct move_scratch *scratch = sampler->scratch;
+    return (struct batch_of_terms){scratch->terms.at + first,
+                                   MIN(scratch->terms.count - first, TERMS_AT_ONCE)};
 }
 
-/* Adds a factor, whose total is its rest and `rates`. */
-INLINE void add_term(size_t size, const struct term *term, const float *rates, struct score *score)
+/* Works out the terms' `rates` for `count` slots. */
+static void weigh_slots(size_t size, struct batch_of_terms terms, const struct slot *slots,
+                        size_t count)
+{
+    const struct view *views[TERMS_AT_ONCE] = {0};
+    float *rates[TERMS_AT_ONCE] = {0};
+    for (size_t which = 0; which < count; which++) {
+        for (size_t i = 0; i < terms.count; i++) {
+            views[i] = &terms.at[i].factor->view;
+            rates[i] = terms.at[i].rates[which];
+        }
+        SIMD_NAME(migrad_views_rates)
+        (views, terms.count, slots[which].at, size / PACK, rates, NULL);
+        for (size_t i = 0; i < terms.count; i++)
+            finish_rates(terms.at[i].factor, slots[which].at, slots[which].strength, size,
+                         rates[i]);
+    }
+}
+
+/* Writes a term's rest plus its rates for `count` slots, and scores all that needs no logarithm. */
+INLINE void find_totals(size_t size, const struct term *term, size_t count, float *restrict totals,
+                        struct score *restrict score)
 {
     const struct factor *factor = term->factor;
-    const float triggers = term->triggers, weight = term->weight;
-    float totals[GANG];
-    for (size_t i = 0; i < size; i += WIDTH)
-        FLOATS(totals + i) = FLOATS(term->rest + i) + FLOATS(rates + i);
+    for (size_t i = 0; i < size; i += WIDTH) {
+        floats sum = count ? FLOATS(term->rates[0] + i) : floats_all(0);
+        if (count > 1)
+            sum += FLOATS(term->rates[1] + i);
+        FLOATS(totals + i) = FLOATS(term->rest + i) + sum;
+    }
     // the thinning of counts, less a constant that keeps the sum small
     for (size_t i = 0; factor->view.model->model.reports == MIGRAD_COUNTS && i < size; i += WIDTH)
-        FLOATS(score->posterior + i) += triggers - weight * FLOATS(totals + i);
-    if (triggers == 0)
-        return;
-    for (size_t i = 0; factor->leak == 0 && i < size; i += WIDTH)
+        FLOATS(score->posterior + i) += term->triggers - term->weight * FLOATS(totals + i);
+    for (size_t i = 0; term->triggers > 0 && factor->leak == 0 && i < size; i += WIDTH)
         FLOATS(score->faults + i) +=
             floats_where(FLOATS(totals + i) < NO_RATE * factor->usual, floats_all(1));
-    log_triggers(factor, totals, size);
-    for (size_t i = 0; i < size; i += WIDTH)
-        FLOATS(score->triggers + i) += triggers * FLOATS(totals + i);
+}
+
+/* Adds the terms' factors, with the points of `count` slots. */
+static void add_terms(size_t size, struct batch_of_terms terms, size_t count,
+                      struct score *restrict score)
+{
+    _Alignas(CACHE_LINE) float totals[TERMS_AT_ONCE][GANG];
+    for (size_t near = 0; near < terms.count; near++)
+        find_totals(size, &terms.at[near], count, totals[near], score);
+    for (size_t near = 0; near < terms.count; near++)
+        saturate(terms.at[near].factor, totals[near], size);
+    for (size_t near = 0; near < terms.count; near++) {
+        const float triggers = terms.at[near].triggers;
+        if (triggers == 0)
+            continue;
+        take_logs(terms.at[near].factor, totals[near], size);
+        for (size_t i = 0; i < size; i += WIDTH)
+            FLOATS(score->triggers + i) += triggers * FLOATS(totals[near] + i);
+    }
+}
+
+/* Adds the rates of `count` slots to the terms' totals, times 1 or −1. */
+INLINE void shift_totals(size_t size, struct batch_of_terms terms, size_t count, double sign)
+{
+    for (struct term *term = terms.at; term < terms.at + terms.count; term++) {
+        for (size_t which = 0; which < count; which++) {
+            for (size_t i = 0; i < size; i++)
+                term->totals[i] += sign * term->rates[which][i];
+        }
+    }
 }
 
 static void complete(const struct window_sampler *sampler, const struct slot *slots, size_t count,
@@ -154,14 +209,9 @@ static void evaluate(const struct window_sampler *sampler, const struct slot *sl
                      struct score *score)
 {
     *score = (struct score){0};
-    for (size_t near = 0; near < sampler->scratch->terms.count; near++) {
-        const struct term *term = &sampler->scratch->terms.at[near];
-        float rates[SLOTS][GANG];
-        for (size_t which = 0; which < count; which++)
-            slot_rates(sampler, term, &slots[which], rates[which]);
-        for (size_t i = 0; count > 1 && i < sampler->size; i += WIDTH)
-            FLOATS(rates[0] + i) += FLOATS(rates[1] + i);
-        add_term(sampler->size, term, rates[0], score);
+    for (size_t first = 0; first < sampler->scratch->terms.count; first += TERMS_AT_ONCE) {
+        weigh_slots(sampler->size, terms_from(sampler, first), slots, count);
+        add_terms(sampler->size, terms_from(sampler, first), count, score);
     }
     complete(sampler, slots, count, score);
 }
@@ -170,26 +220,22 @@ static void evaluate(const struct window_sampler *sampler, const struct slot *sl
 static void open_phase(const struct window_sampler *sampler, size_t count, struct score *score,
                        struct score *none)
 {
-    const float nothing[GANG] = {0};
+    const size_t size = sampler->size;
     *score = (struct score){0};
     if (none)
         *none = *score;
-    for (size_t near = 0; near < sampler->scratch->terms.count; near++) {
-        struct term *term = &sampler->scratch->terms.at[near];
-        const float leak = term->factor->leak;
-        float rates[GANG], sum[GANG] = {0};
-        for (size_t which = 0; which < count; which++) {
-            slot_rates(sampler, term, &sampler->slots[which], rates);
-            for (size_t i = 0; i < sampler->size; i++) {
-                term->totals[i] -= rates[i];
-                sum[i] += rates[i];
-            }
+    for (size_t first = 0; first < sampler->scratch->terms.count; first += TERMS_AT_ONCE) {
+        const struct batch_of_terms terms = terms_from(sampler, first);
+        weigh_slots(size, terms, sampler->slots, count);
+        shift_totals(size, terms, count, -1);
+        for (struct term *term = terms.at; term < terms.at + terms.count; term++) {
+            const float leak = term->factor->leak;
+            for (size_t i = 0; i < size; i++)
+                term->rest[i] = leak + MAX((float)term->totals[i], 0);
         }
-        for (size_t i = 0; i < sampler->size; i++)
-            term->rest[i] = leak + MAX((float)term->totals[i], 0);
-        add_term(sampler->size, term, sum, score);
+        add_terms(size, terms, count, score);
         if (none)
-            add_term(sampler->size, term, nothing, none);
+            add_terms(size, terms, 0, none);
     }
     complete(sampler, sampler->slots, count, score);
     if (none)
@@ -200,14 +246,9 @@ static void open_phase(const struct window_sampler *sampler, size_t count, struc
  * are in double precision, so they drift only by its rounding. */
 static void close_phase(const struct window_sampler *sampler, size_t count)
 {
-    for (size_t near = 0; near < sampler->scratch->terms.count; near++) {
-        const struct term *term = &sampler->scratch->terms.at[near];
-        for (size_t which = 0; which < count; which++) {
-            float rates[GANG];
-            slot_rates(sampler, term, &sampler->slots[which], rates);
-            for (size_t i = 0; i < sampler->size; i++)
-                term->totals[i] += rates[i];
-        }
+    for (size_t first = 0; first < sampler->scratch->terms.count; first += TERMS_AT_ONCE) {
+        weigh_slots(sampler->size, terms_from(sampler, first), sampler->slots, count);
+        shift_totals(sampler->size, terms_from(sampler, first), count, 1);
     }
 }
 

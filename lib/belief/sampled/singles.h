@@ -173,6 +173,24 @@ struct single_phase {
     float birth[GANG];  // log_birth() of the slot
 };
 
+/* A lone slot leaves a row of each term's rates spare. That keeps those of the slot as it stands,
+ * which then need not be worked out again at the end. */
+enum { OFFERED, HELD };
+
+static void adopt_rates(const struct window_sampler *sampler, const int32_t *stays,
+                        const int32_t *changes)
+{
+    const size_t size = sampler->size, count = sampler->scratch->terms.count;
+    struct term *terms = sampler->scratch->terms.at;
+    for (size_t i = 0; i < size; i += WIDTH) {
+        const ints stay = INTS(stays + i), change = INTS(changes + i);
+        for (struct term *term = terms; mask_bits(change | ~stay) && term < terms + count; term++)
+            FLOATS(term->rates[HELD] + i) =
+                floats_select(change, FLOATS(term->rates[OFFERED] + i),
+                              floats_where(stay, FLOATS(term->rates[HELD] + i)));
+    }
+}
+
 static void move_single(struct window_sampler *sampler, struct single_phase *phase,
                         enum proposal proposal)
 {
@@ -187,6 +205,7 @@ static void move_single(struct window_sampler *sampler, struct single_phase *pha
     if (proposal == MIRROR && sampler->triggers > 0)
         propose_images(sampler, &next);
     evaluate(sampler, &next, 1, &offered);
+    int32_t stays[GANG], changes[GANG];
     for (size_t i = 0; i < sampler->size; i += WIDTH) {
         const ints was_full = is_full(slot, i);
         const floats birth = log_birth(sampler, &phase->donors, &next, i),
@@ -211,7 +230,10 @@ static void move_single(struct window_sampler *sampler, struct single_phase *pha
         adopt_score(&phase->now, &phase->none, i, dies);
         FLOATS(phase->birth + i) = floats_select(accepts, birth, FLOATS(phase->birth + i));
         INTS(PACKED(slot->at, i, 0)) |= dies;
+        INTS(stays + i) = ~dies;
+        INTS(changes + i) = accepts;
     }
+    adopt_rates(sampler, stays, changes);
 }
 
 /* Returns the mean rise of the log posterior. An empty slot has the weight `empty`. */
@@ -227,9 +249,15 @@ static float run_single_phase(struct window_sampler *sampler, float empty)
         FLOATS(phase.choice + i) = floats_log(weight / (empty * (weight + 1)));
         FLOATS(phase.birth + i) = log_birth(sampler, &phase.donors, sampler->slots, i);
     }
+    struct term *terms = sampler->scratch->terms.at, *end = terms + sampler->scratch->terms.count;
+    for (struct term *term = terms; term < end; term++)
+        memcpy(term->rates[HELD], term->rates[OFFERED], sizeof term->rates[HELD]);
     for (size_t move = 0; move < MOVES; move++)
         move_single(sampler, &phase, PHASES[sampler->is_wide][move]);
-    close_phase(sampler, 1);
+    for (const struct term *term = terms; term < end; term++) {
+        for (size_t i = 0; i < sampler->size; i++)
+            term->totals[i] += term->rates[HELD][i];
+    }
     float gains[GANG];
     find_gains(&phase.now, &phase.none, sampler->size, gains);
     return_slot(sampler, 0, gains);

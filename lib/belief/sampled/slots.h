@@ -5,7 +5,7 @@
 
 #include "belief/sampled/rates.h"
 
-enum { SLOTS = 2, DRAWS = 8 };
+enum { DRAWS = 8 };
 
 /* A point, or a vacancy, for each chain. */
 struct slot {
