@@ -22,9 +22,9 @@ struct likelihood {
     const struct vector_math *math;
     radial_function *radial;
     sight_function *trace;
+    double cone_slope; // of a camera that looks down: its footprint's radius over its height; or 0
     bool is_camera, directional; // the latter if the heading matters
     bool is_blocked;             // by walls
-    double cone_slope; // of a camera that looks down: its footprint's radius over its height; or 0
 
     bool has_strength; // whether a point's strength scales its rate
 

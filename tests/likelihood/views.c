@@ -70,6 +70,40 @@ TEST_EACH(a_view_gives_the_models_chances, 120)
     migrad_space_destroy(space);
 }
 
+/* The totals of the factors rely on this, since they take a point out as they put it in. */
+TEST_EACH(views_in_a_batch_give_the_bits_that_each_does_alone, 3)
+{
+    enum { VIEWS = 10 };
+    const migrad_isa isa = usable_isa(1 + _i);
+    const migrad_pose pose = {{4, 4, 1}, 1};
+    struct random random = test_random(_i);
+    migrad_space *space = make_space(8, 0);
+    struct pack packs[PACKS] = {0};
+    for (size_t i = 0; i < POINTS; i++) {
+        for (int axis = 0; axis < 2; axis++)
+            *PACKED(packs, i, axis) = (int32_t)random_below(&random, LATTICE);
+    }
+    struct likelihood models[VIEWS];
+    struct view views[VIEWS];
+    const struct view *batch[VIEWS];
+    float alone[VIEWS][POINTS], together[VIEWS][POINTS], *rows[VIEWS];
+    for (int i = 0; i < VIEWS; i++) {
+        migrad_model model = random_model(&random, (migrad_shape)(i % 5));
+        model.callback = model.shape == MIGRAD_CUSTOM ? cone : NULL;
+        model.field_of_view = i % 2 ? 0 : 1.3;
+        if (i % 3 == 0)
+            model = (migrad_model){sizeof model, .range = 2, .reports = MIGRAD_COUNTS, .rate = 5};
+        OK(migrad_likelihood_init(&models[i], &model, space, isa, &error));
+        migrad_view_init(&views[i], &models[i], &pose, NULL);
+        OK(SIMD_PICK(isa, migrad_view_rates)(&views[i], packs, PACKS, alone[i], &error));
+        batch[i] = &views[i];
+        rows[i] = together[i];
+    }
+    OK(SIMD_PICK(isa, migrad_views_rates)(batch, VIEWS, packs, PACKS, rows, &error));
+    SAME(alone, together, VIEWS);
+    migrad_space_destroy(space);
+}
+
 /* Cases are each set of parts that a sighting may have, with and without an error of the pose. */
 TEST_EACH(a_view_weighs_a_sighting_by_its_density, 30)
 {
