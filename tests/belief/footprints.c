@@ -110,6 +110,7 @@ TEST(the_grids_forget_a_take_off_and_survive_a_copy)
     NEAR(sampled->thinning.grid.side[0], FOOTPRINT / 8, 0.2);
 
     OK(migrad_belief_copy(belief, &copy, &error));
+    TRUE(((struct sampled *)copy->state)->thinning.grid.count == sampled->thinning.grid.count);
     mow(belief, HEIGHT / 2.0, 8, (double[]){40, 30, 0}, 1);
     mow(copy, HEIGHT / 2.0, 8, (double[]){40, 30, 0}, 1);
     NEAR(sampled->thinning.grid.side[0], FOOTPRINT / 16, 0.1);
