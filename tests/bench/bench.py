@@ -9,6 +9,7 @@ import fitting
 import information
 import operations
 import places
+import planners
 import sensors
 import signoff
 import solvers
@@ -20,7 +21,7 @@ SECTIONS = {section.__name__: section for section in [
     sensors.real, sensors.ghosts, sensors.kinds, sensors.costs, sensors.million,
     places.office, places.rescue, solvers.exact, solvers.reach, solvers.point, operations.operations,
     threads.threads, checks.checks, fitting.recovery, signoff.unfound, corrections.corrections,
-    verdicts.decoys]}
+    verdicts.decoys, planners.generated, planners.scenarios]}
 
 for name in sys.argv[1:] or SECTIONS:
     if name not in SECTIONS:

@@ -1,5 +1,6 @@
 """What the sections of bench.py share."""
 
+import csv
 import json
 import math
 import os
@@ -23,6 +24,45 @@ def run_json(*command):
 
 def tool(*arguments, threads=1):
     return run_json(TOOL, *arguments, "--json", "--threads", threads)
+
+
+class ToolError(Exception):
+    """The tool failed, with this message."""
+
+
+def simulate(path: object, *flags: object) -> dict:
+    """A report, without the warnings that the tool prints beside it."""
+    command = [str(word) for word in (TOOL, "simulate", path, *flags, "--json", "--threads", 1)]
+    result = subprocess.run(command, capture_output=True, text=True)
+    if result.returncode:
+        message = " ".join(result.stderr.split())
+        raise ToolError(f"{' '.join(map(str, flags))}: exit {result.returncode}: {message}")
+    return json.loads(result.stdout)
+
+
+def fly(path: object, *flags: object) -> tuple[dict, list[dict]]:
+    """A mission's report, and the rows of its log."""
+    with tempfile.TemporaryDirectory(dir=SCRATCH) as folder:
+        log = pathlib.Path(folder, "log.csv")
+        result = simulate(path, *flags, "--log", log)
+        return result, list(csv.DictReader(log.read_text().splitlines()))
+
+
+def seed_range(count: int, variable: str = "RUNS") -> range:
+    """From SEED, or 1001. The environment variable overrides the count."""
+    first = int(os.environ.get("SEED") or 1001)
+    return range(first, first + int(os.environ.get(variable) or count))
+
+
+def pgm(path: pathlib.Path) -> list[list[int]]:
+    """The rows of a binary PGM, from the bottom up."""
+    with open(path, "rb") as file:
+        words: list[bytes] = []
+        while len(words) < 4:
+            words += file.readline().split(b"#")[0].split()
+        width, size, data = int(words[1]), 1 + (int(words[3]) > 255), file.read()
+    values = [int.from_bytes(data[i:i + size], "big") for i in range(0, len(data), size)]
+    return [values[i:i + width] for i in range(0, len(values), width)][::-1]
 
 
 def peak_megabytes(*command):

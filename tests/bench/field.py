@@ -5,7 +5,7 @@ import math
 import random
 import statistics
 
-from common import CORES, SCRATCH, TOOL, each, peak_megabytes, scenario, table, tool
+from common import CORES, SCRATCH, TOOL, each, peak_megabytes, scenario, seed_range, table, tool
 
 SITE = "examples/scenarios/site.yaml"
 TRUTH = "clearance: 8}"
@@ -14,8 +14,8 @@ SIGHTINGS = YES_NO + ", reports: sightings, error: {position: 0.5}"
 STARTS = [(x + dx, 1 + dy) for x in (16, 48) for dx, dy in [(0, 0), (0.2, 0), (0.4, 0), (0.1, 0.3), (0.3, 0.3)]]
 
 
-def runs(path, *flags, count=50):
-    return tool("simulate", path, "--runs", count, "--seed", 1001, *flags, threads=len(CORES))
+def runs(path, *flags, count=50, first=1001):
+    return tool("simulate", path, "--runs", count, "--seed", first, *flags, threads=len(CORES))
 
 
 def means(result, *keys):
@@ -43,13 +43,17 @@ steps: 800""")
 
 
 def site():
+    chosen = seed_range(50)
+
     def row(name, path, planner="lookahead"):
-        result = runs(path, "--planner", planner)
+        result = runs(path, "--planner", planner, count=len(chosen), first=chosen.start)
         return [name, *(dict(result["recall_by_step"])[step] for step in (200, 400, 800)), *means(result, "precision", "lost"), steps_to(result, 0.9)]
 
     cases = [(planner, SITE, planner) for planner in ("lookahead", "sweep", "gradient")]
     cases += [("lookahead, scaled by 1000", moved_site(1000, 0, 0)), ("lookahead, in UTM", moved_site(1, 500000, 5400000))]
-    table("site.yaml, 50 seeds", ["Planner", "Recall at 200", "At 400", "At 800", "Precision", "Lost", "Steps to 0.9"], (row(*case) for case in cases))
+    table(f"site.yaml, {len(chosen)} seeds",
+          ["Planner", "Recall at 200", "At 400", "At 800", "Precision", "Lost", "Steps to 0.9"],
+          (row(*case) for case in cases))
 
 
 def judge(detections, events):
