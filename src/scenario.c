@@ -15,13 +15,34 @@ const char *const PLANNERS[] = {"lookahead", "gradient", "sweep", NULL};
 
 enum { DEFAULT_STEPS = 1000 };
 
+static migrad_zone read_polygon(struct setting polygon)
+{
+    const size_t count = list_length(polygon);
+    double *corners = keep(count + 1, 2 * sizeof *corners);
+    for (size_t i = 0; i < count; i++)
+        as_point(item(polygon, i), corners + 2 * i);
+    return (migrad_zone){sizeof(migrad_zone), corners, count};
+}
+
 static void read_fence(struct setting fence, migrad_space_options *options)
 {
-    options->fence_count = list_length(fence);
-    double *corners = keep(options->fence_count + 1, 2 * sizeof *corners);
-    for (size_t i = 0; i < options->fence_count; i++)
-        as_point(item(fence, i), corners + 2 * i);
-    options->fence = corners;
+    const migrad_zone polygon = read_polygon(fence);
+    options->fence = polygon.corners;
+    options->fence_count = polygon.corner_count;
+}
+
+static void read_keep_out(struct setting polygons, migrad_space_options *options)
+{
+    options->keep_out_count = list_length(polygons);
+    migrad_zone *zones = keep(options->keep_out_count + 1, sizeof *zones);
+    for (size_t i = 0; i < options->keep_out_count; i++) {
+        const struct setting polygon = item(polygons, i);
+        if (!is_list(polygon) || list_length(polygon) < 3 || !is_list(item(polygon, 0)))
+            reject(polygon, "keep_out is a list of polygons, each a list of at least 3 corners, "
+                            "such as [[[0, 0], [1, 0], [0, 1]]]");
+        zones[i] = read_polygon(polygon);
+    }
+    options->keep_out = zones;
 }
 
 static void read_space(struct scenario *scenario)
@@ -42,6 +63,7 @@ static void read_space(struct scenario *scenario)
     if (map.node)
         scenario->map = read_ros_map(as_path(map), options);
     read_fence(get(root, "fence"), options);
+    read_keep_out(get(root, "keep_out"), options);
     options->robot_radius = as_between(get(get(root, "team"), "radius"), 0, INFINITY, 0);
     migrad_error error;
     if (migrad_space_create(options, &scenario->space, &error) != MIGRAD_OK)
@@ -162,9 +184,9 @@ static void read_truth(struct scenario *scenario)
 void read_scenario(struct scenario *scenario, const struct command_line *line)
 {
     const struct setting root = open_settings(line->files[0]);
-    ALLOW(root, "area", "map", "fence", "events", "hazards", "sensor", "sensors", "failure", "team",
-          "objective", "planner", "truth", "steps", "stop_early", "log", "done_below", "zones",
-          "origin");
+    ALLOW(root, "area", "map", "fence", "keep_out", "events", "hazards", "sensor", "sensors",
+          "failure", "team", "objective", "planner", "truth", "steps", "stop_early", "log",
+          "done_below", "zones", "origin");
     *scenario = (struct scenario){
         .root = root,
         .events = {.size = sizeof scenario->events, .isa = line->isa},

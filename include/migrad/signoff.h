@@ -11,13 +11,6 @@
 /** A mission's `done_below`, unless it sets one. */
 #define MIGRAD_DONE_BELOW 0.05
 
-/** A part of the area, at every height. */
-typedef struct migrad_zone {
-    uint64_t size;         /**< `sizeof` this struct. */
-    const double *corners; /**< A polygon as x, y. It may reach outside the area. */
-    uint64_t corner_count; /**< At least 3. */
-} migrad_zone;
-
 /** The points that no detection above 0.5 stands for, and that no verdict is about. */
 typedef struct migrad_unfound {
     uint64_t size;      /**< `sizeof` this struct. */

@@ -26,6 +26,13 @@ typedef struct migrad_pose {
     double position_error; /**< The standard deviation of each coordinate of the position. */
 } migrad_pose;
 
+/** A part of the area, at every height. Since 1.1. */
+typedef struct migrad_zone {
+    uint64_t size;         /**< `sizeof` this struct. */
+    const double *corners; /**< A polygon as x, y. It may reach outside the area. */
+    uint64_t corner_count; /**< At least 3. */
+} migrad_zone;
+
 /** An area. Immutable, so any number of threads may share it. */
 typedef struct migrad_space migrad_space;
 
@@ -47,10 +54,14 @@ typedef struct migrad_space_options {
     double yaw;              /**< Counter-clockwise, about the origin. */
     const double *fence;     /**< A polygon as x, y, which keeps robots in but hides nothing. */
     uint64_t fence_count;    /**< Its corners; 0 for no fence. */
-    double robot_radius;     /**< Robots keep this far from the fence and what is not free. */
+    double robot_radius;     /**< Robots keep this far from polygons and what is not free. */
     /** One more than the highest free value of `occupancy`, up to 100; default 20. Give 1 if only 0
      * is free, 99 for a Nav2 costmap and 50 for Cartographer. Since 1.1. */
     uint64_t free_below;
+    /** Polygons that robots stay out of. They hide nothing, and may hold events and hazards. They
+     * may overlap, and are copied. Since 1.1. */
+    const migrad_zone *keep_out;
+    uint64_t keep_out_count; /**< How many there are. Since 1.1. */
 } migrad_space_options;
 
 /**

@@ -54,10 +54,23 @@ migrad_status migrad_controller_evaluate(migrad_controller *controller, const mi
     return MIGRAD_OK;
 }
 
+/* A step towards the nearest place where a robot may be, if there is one nearby. */
+static migrad_pose back_off(const migrad_space *space, migrad_pose pose, double stride)
+{
+    double foothold[3] = {pose.position[0], pose.position[1], pose.position[2]};
+    space_find_foothold(space, foothold, stride);
+    const double share = MIN(stride / distance(pose.position, foothold), 1);
+    for (int axis = 0; axis < 2; axis++)
+        pose.position[axis] += share * (foothold[axis] - pose.position[axis]);
+    return pose;
+}
+
 /* Eq. 15. A turn counts as the arc that it sweeps at the sensor's range. */
 static migrad_pose climb(const migrad_space *space, const migrad_pose from,
                          const double gradient[AXES], double stride, double range)
 {
+    if (!space_is_drivable(space, from.position, from.position))
+        return back_off(space, from, stride);
     double norm = square(gradient[MIGRAD_HEADING] / range);
     for (int axis = 0; axis < space->dimensions; axis++)
         norm += square(gradient[axis]);
@@ -73,8 +86,7 @@ static migrad_pose climb(const migrad_space *space, const migrad_pose from,
         pose.position[2] += space->dimensions == 3 ? gain * gradient[2] : 0;
         pose.heading += gain * gradient[MIGRAD_HEADING] / square(range);
         migrad_space_clamp(space, pose.position);
-        if (migrad_floor_is_clear(&space->floor, space->floor.drivable, from.position,
-                                  pose.position))
+        if (space_is_drivable(space, from.position, pose.position))
             return pose;
     }
     return from;

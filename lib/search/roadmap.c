@@ -121,13 +121,14 @@ bool migrad_roadmap_build(struct roadmap *roadmap, const migrad_space *space, in
                           double side)
 {
     roadmap->space = space;
-    if (space->floor.drivable) // pixels that touch must lie in cells that do
+    if (space_has_obstacles(space)) // pixels that touch must lie in cells that do
         side = MAX(side, 2 * space->floor.resolution);
     roadmap->grid = migrad_grid_of_side(space, dimensions, side,
                                         dimensions == 3 ? MAX_SOLID_NODES : MAX_FLAT_NODES);
     roadmap->side = MAX(roadmap->grid.side[0], roadmap->grid.side[1]);
     bool has_room = TAKE(&roadmap->pool, roadmap->cell_nodes, roadmap->grid.count) &&
-                    (!space->floor.drivable || migrad_pieces_find(roadmap)) && add_nodes(roadmap);
+                    (!space_has_obstacles(space) || migrad_pieces_find(roadmap)) &&
+                    add_nodes(roadmap);
     for (size_t node = 0; has_room && node < roadmap->nodes.count; node++)
         has_room = add_edges(roadmap, &roadmap->nodes.at[node]);
     return has_room && find_regions(roadmap);
@@ -146,12 +147,13 @@ void migrad_roadmap_free(struct roadmap *roadmap)
 
 uint32_t migrad_roadmap_locate(const struct roadmap *roadmap, const double position[3])
 {
-    const struct floor *floor = &roadmap->space->floor;
-    if (!floor->drivable)
+    if (!space_has_obstacles(roadmap->space))
         return roadmap->cell_nodes[grid_cell(&roadmap->grid, position)];
-    if (!floor_is_open(floor, floor->drivable, position))
+    struct mesh_point entry;
+    if (!migrad_driving_enter(&roadmap->space->driving, position, &entry))
         return NO_NODE;
-    const uint32_t piece = migrad_piece_at(roadmap, floor_pixel(floor, position));
+    const uint32_t piece =
+        roadmap->stretches.at[migrad_stretch_from(roadmap, entry.row, entry.column)].piece;
     const double *at = roadmap->pieces.at[piece].at;
     uint32_t node =
         roadmap->cell_nodes[grid_cell(&roadmap->grid, (double[3]){at[0], at[1], position[2]})];

@@ -22,13 +22,13 @@ struct edge {
 /* A connected part of one cell's floor. Links are counted from 1. */
 struct piece {
     double at[3];            // of its node
-    double middle[2], merit; // of its cell, in pixels; and of that place
+    double middle[2], merit; // of its cell, on the mesh; and of that place
     uint32_t next, contacts; // in its cell, and the first that it touches
 };
 
-/* Open pixels of one row and one cell. */
+/* Open points of the space's mesh, in one row and one cell. */
 struct stretch {
-    uint32_t start, end, cell, piece;
+    uint32_t row, start, end, cell, piece;
 };
 
 struct contact {
@@ -55,8 +55,7 @@ struct roadmap {
     LIST(struct contact) contacts;
     LIST(struct stretch) stretches;
     uint32_t *row_starts, *cell_pieces; // the first stretch or piece of each
-    uint32_t *queue;                    // with `ways`, scratch for each pixel
-    uint8_t *ways;
+    uint32_t *queue, *onward;           // scratch for each stretch, for migrad_roadmap_corner()
 };
 
 /* Nodes are at most `side` apart. With 2 `dimensions` they lie on the ground, even in a volume. */
@@ -75,7 +74,7 @@ static inline bool roadmap_joins(const struct roadmap *roadmap, uint32_t a, uint
 static inline bool roadmap_is_clear(const struct roadmap *roadmap, const double from[3],
                                     const double to[3])
 {
-    return migrad_floor_is_clear(&roadmap->space->floor, roadmap->space->floor.drivable, from, to);
+    return space_is_drivable(roadmap->space, from, to);
 }
 
 static inline bool pieces_touch(const struct roadmap *roadmap, uint32_t a, uint32_t b)
@@ -87,11 +86,15 @@ static inline bool pieces_touch(const struct roadmap *roadmap, uint32_t a, uint3
 }
 
 bool migrad_pieces_find(struct roadmap *roadmap);
-/* The pixel must be drivable. */
-uint32_t migrad_piece_at(const struct roadmap *roadmap, size_t pixel);
+
+/* The first stretch of a row that ends after `column`, or else the first of the next row. */
+uint32_t migrad_stretch_from(const struct roadmap *roadmap, uint32_t row, uint32_t column);
+
+/* Whether a robot can step between two stretches, whose rows are the same or next to each other. */
+bool migrad_stretches_meet(const struct roadmap *roadmap, uint32_t a, uint32_t b);
 
 /* The furthest place in plain view on the way from `from`, in or beside node `via`, to node `to`.
- */
+ * Going from each such place to the next reaches the node. One thread at a time. */
 bool migrad_roadmap_corner(const struct roadmap *roadmap, const double from[3], uint32_t via,
                            uint32_t to, double corner[3]);
 

@@ -3,6 +3,7 @@
 
 #include "belief/version1/version1.h"
 #include "search/mission.h"
+#include "space/version1.h"
 
 #pragma pack(push, 1)
 
@@ -46,7 +47,7 @@ static struct grid roadmap_grid(const migrad_mission *mission)
         mission->hazards ? V1_BY_HAZARD * mission->hazards->given.failure->range : INFINITY;
     for (size_t i = 0; i < mission->events->options.sensor_count; i++)
         side = MIN(side, V1_BY_SENSOR * mission->events->given.sensors[i].range);
-    if (space->floor.drivable)
+    if (space->floor.free || space->given.fence_count)
         side = MAX(side, 2 * space->floor.resolution);
     return migrad_v1_grid(space, space->dimensions, side,
                           space->dimensions == 3 ? V1_MAX_SOLID_CELLS : V1_MAX_FLAT_CELLS);
@@ -87,10 +88,10 @@ static void flood(const struct floor *floor, const struct grid *grid, uint8_t *i
 }
 
 /* Counts the separate pieces of floor in each cell of the ground. */
-static bool count_pieces(const struct floor *floor, const struct grid *grid, uint32_t *pieces,
-                         struct pool *pool)
+static bool count_pieces(const struct floor *floor, const uint8_t *drivable,
+                         const struct grid *grid, uint32_t *pieces, struct pool *pool)
 {
-    uint8_t *is_open = migrad_pool_copy(pool, floor->drivable, floor->height, floor->width);
+    uint8_t *is_open = migrad_pool_copy(pool, drivable, floor->height, floor->width);
     struct v1_pixel *stack;
     if (!TAKE(pool, stack, floor->width * floor->height))
         return false;
@@ -108,20 +109,21 @@ static bool count_pieces(const struct floor *floor, const struct grid *grid, uin
 
 /* A cell had a node for each piece of floor, and a block of cells as many patches as its nodes
  * needed. One more patch ended the list. False if memory runs out. */
-static bool count_nodes(struct v1_planner *planner, const struct floor *floor)
+static bool count_nodes(struct v1_planner *planner, const migrad_space *space)
 {
     const struct grid *grid = &planner->grid;
     const size_t side = grid->dimensions == 3 ? 4 : 6, ground = grid->cells[0] * grid->cells[1];
     struct pool pool = {0};
+    const uint8_t *drivable = migrad_v1_drivable(&space->floor, &space->given, &pool);
     uint32_t *pieces, *blocks; // the nodes of a block are at the index of its first cell
     TAKE(&pool, pieces, ground);
     const bool has_room = TAKE(&pool, blocks, grid->count) &&
-                          (!floor->drivable || count_pieces(floor, grid, pieces, &pool));
+                          (!drivable || count_pieces(&space->floor, drivable, grid, pieces, &pool));
     const struct window all = {{0}, {grid->cells[0] - 1, grid->cells[1] - 1, grid->cells[2] - 1}};
     if (has_room) {
         EACH_CELL(cell, grid, all)
             blocks[grid_index(grid, x - x % side, y - y % side, z - z % side)] +=
-                floor->drivable ? pieces[cell % ground] : 1;
+                drivable ? pieces[cell % ground] : 1;
     }
     planner->patches = 1;
     for (size_t cell = 0; has_room && cell < grid->count; cell++) {
@@ -209,7 +211,7 @@ static void convert_mission(void *object, struct archive *archive)
     const migrad_mission *mission = conversion->object;
     struct archive *old = conversion->old;
     struct v1_planner planner = {old, roadmap_grid(mission)};
-    if (!archive_has_room(archive, count_nodes(&planner, &mission->space->floor)))
+    if (!archive_has_room(archive, count_nodes(&planner, mission->space)))
         return;
     migrad_archive_section(archive, "events", SECTION_REQUIRED, migrad_v1_convert_belief,
                            &(struct conversion){mission->events, old});

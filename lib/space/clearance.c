@@ -97,26 +97,3 @@ void migrad_floor_find_ways(const struct floor *floor)
     for (size_t row = floor->height; row--;)
         pass_to_row(floor, row, 1, false);
 }
-
-void migrad_floor_inflate(const struct floor *floor, double radius, uint8_t *scratch)
-{
-    uint8_t *gaps = scratch; // to the nearest block in its column
-    const ptrdiff_t width = (ptrdiff_t)floor->width, height = (ptrdiff_t)floor->height;
-    for (ptrdiff_t pixel = 0; pixel < width * height; pixel++)
-        gaps[pixel] = floor->drivable[pixel]
-                          ? (uint8_t)MIN(1 + (pixel < width ? 0 : gaps[pixel - width]), 255)
-                          : 0;
-    for (ptrdiff_t pixel = width * height - 1; pixel >= 0; pixel--)
-        gaps[pixel] = (uint8_t)MIN(gaps[pixel],
-                                   1 + (pixel + width >= width * height ? 0 : gaps[pixel + width]));
-    const ptrdiff_t span = (ptrdiff_t)ceil(radius);
-    for (ptrdiff_t pixel = 0; pixel < width * height; pixel++) {
-        for (ptrdiff_t by = -span, column = pixel % width; by <= span && floor->drivable[pixel];
-             by++) {
-            const int gap = column + by < 0 || column + by >= width ? 0 : gaps[pixel + by];
-            if (square(MAX(gap - 1, 0)) + square((double)MAX(labs(by) - 1, 0)) <
-                square(radius) - 1e-9)
-                floor->drivable[pixel] = 0;
-        }
-    }
-}

@@ -1,4 +1,4 @@
-/* The floor plan: which pixels let sight through, and which a robot's centre may be in. */
+/* The floor plan: which pixels are free, and so let sight through. */
 #ifndef MIGRAD_SPACE_FLOOR_H
 #define MIGRAD_SPACE_FLOOR_H
 
@@ -19,7 +19,7 @@ struct floor {
     size_t width, height;
     double resolution, per_length, origin[2], cos, sin;
     uint8_t *free;        // NULL if there is no map
-    uint8_t *drivable;    // NULL if there is no fence either; may be `free`
+    uint8_t *drivable;    // only to fingerprint checkpoints of 1.0; robots go by driving.h
     int8_t (*to_free)[2]; // the way to the nearest free pixel
 };
 
@@ -29,11 +29,6 @@ migrad_status migrad_box_check(const migrad_space_options *box, migrad_error *er
 migrad_status migrad_floor_init(struct floor *floor, struct pool *pool,
                                 migrad_space_options *options, migrad_error *error);
 
-/* Its steps. `scratch` has a zero for each pixel. */
-void migrad_floor_fence(const struct floor *floor, const migrad_space_options *options,
-                        uint8_t *scratch);
-/* Blocks each drivable pixel that has any point within `radius` pixels of a blocked one. */
-void migrad_floor_inflate(const struct floor *floor, double radius, uint8_t *scratch);
 /* Gives each open pixel of a layer its distance from a blocked one. */
 void migrad_floor_measure(const struct floor *floor, uint8_t *layer);
 void migrad_floor_find_ways(const struct floor *floor);
@@ -101,11 +96,17 @@ static inline void floor_centre(const struct floor *floor, size_t pixel, double 
     floor_centre_at(floor, (uint32_t)pixel % width, (uint32_t)pixel / width, position);
 }
 
+static inline bool floor_centre_is_in(const struct floor *floor, const migrad_space_options *box,
+                                      uint32_t column, uint32_t row)
+{
+    double at[3];
+    floor_centre_at(floor, column, row, at);
+    return at[0] >= box->min[0] && at[0] <= box->max[0] && at[1] >= box->min[1] &&
+           at[1] <= box->max[1];
+}
+
 /* Moves a position that is not free to the nearest free pixel; false if none is `within` reach. */
 bool migrad_floor_snap(const struct floor *floor, double position[3], double within);
-
-/* Likewise, to where a robot may be. It searches, so it is slow. */
-bool migrad_floor_snap_robot(const struct floor *floor, double position[3], double within);
 
 /* The pixels that a ray from `place` in the unit `direction` travels, up to `most`. */
 double migrad_floor_trace(const struct floor *floor, const uint8_t *layer, const double place[2],

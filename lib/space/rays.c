@@ -23,32 +23,6 @@ bool migrad_floor_snap(const struct floor *floor, double position[3], double wit
     return true;
 }
 
-bool migrad_floor_snap_robot(const struct floor *floor, double position[3], double within)
-{
-    if (floor_is_open(floor, floor->drivable, position))
-        return true;
-    const double from[3] = {position[0], position[1], position[2]};
-    const int span = (int)MIN(within * floor->per_length, 500) + 2;
-    const bool is_free = floor_is_open(floor, floor->free, from);
-    double place[2], least = INFINITY;
-    floor_place(floor, from, place);
-    for (int north = -span; north <= span; north++) {
-        for (int east = -span; east <= span; east++) {
-            const size_t pixel = floor_index(floor, (double[2]){place[0] + east, place[1] + north});
-            if (pixel == SIZE_MAX || !floor->drivable[pixel] ||
-                east * east + north * north >= least)
-                continue;
-            double centre[3] = {0, 0, from[2]};
-            floor_centre(floor, pixel, centre);
-            if (!is_free || migrad_floor_is_clear(floor, floor->free, from, centre)) {
-                least = east * east + north * north;
-                memcpy(position, centre, sizeof centre);
-            }
-        }
-    }
-    return isfinite(least);
-}
-
 double migrad_floor_trace(const struct floor *floor, const uint8_t *layer, const double place[2],
                           const double direction[2], double most)
 {

@@ -3,9 +3,14 @@
 #include "core/checkpoint.h"
 #include "core/scalar.h"
 #include "core/status.h"
+#include "space/polygon.h"
+#include "space/version1.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { MAX_KEEP_OUTS = 1 << 16 };
 
 /* Squares of lengths must stay finite. */
 static const double LONGEST = 1e100;
@@ -45,6 +50,11 @@ static uint64_t fingerprint(const migrad_space_options *options, const struct fl
     sum = migrad_fingerprint_add(sum, "min", options->min, 3);
     sum = migrad_fingerprint_add(sum, "max", options->max, 3);
     sum = migrad_fingerprint_add(sum, "fence", options->fence, 2 * options->fence_count);
+    for (size_t i = 0; i < options->keep_out_count; i++) {
+        const migrad_zone *zone = &options->keep_out[i];
+        FINGERPRINT(sum, "keep_out", (double)zone->corner_count);
+        sum = migrad_fingerprint_add(sum, "corners", zone->corners, 2 * zone->corner_count);
+    }
     FINGERPRINT(sum, "robot_radius", options->robot_radius);
     if (options->occupancy)
         FINGERPRINT(sum, "map", options->width, options->height, options->resolution,
@@ -52,13 +62,46 @@ static uint64_t fingerprint(const migrad_space_options *options, const struct fl
     return sum;
 }
 
-static bool keep_given(migrad_space *space, const migrad_space_options *options)
+/* Checks the keep-out polygons, and points `options` at copies of them. */
+static migrad_status adopt_keep_outs(migrad_space_options *options, struct pool *pool,
+                                     migrad_error *error)
 {
+    if (options->keep_out_count > MAX_KEEP_OUTS)
+        return FAIL(error, MIGRAD_ERR_LIMIT, "the limit is %d keep-out polygons", MAX_KEEP_OUTS);
+    if (options->keep_out_count && !options->keep_out)
+        return REFUSE(error, "keep_out_count is set, but keep_out is NULL");
+    migrad_zone *zones;
+    if (!TAKE(pool, zones, options->keep_out_count))
+        return NO_MEMORY(error, "the keep-out polygons");
+    for (size_t i = 0; i < options->keep_out_count; i++) {
+        migrad_zone *zone = &zones[i];
+        char name[48];
+        snprintf(name, sizeof name, "keep-out polygon %zu", i);
+        TRY(migrad_adopt(zone, sizeof *zone, NTH(options->keep_out, i), name, error));
+        TRY(migrad_polygon_check((struct polygon){zone->corners, zone->corner_count}, name, error));
+        zone->corners =
+            migrad_pool_copy(pool, zone->corners, zone->corner_count, 2 * sizeof(double));
+    }
+    options->keep_out = zones;
+    return MIGRAD_OK;
+}
+
+/* Builds what robots see and drive by, and fills in `given`. */
+static migrad_status build_floors(migrad_space *space, migrad_space_options *options,
+                                  migrad_error *error)
+{
+    struct pool *pool = &space->pool;
+    TRY(migrad_floor_init(&space->floor, pool, options, error));
+    TRY(FIELD("keep_out", adopt_keep_outs(options, pool, error)));
+    options->fence =
+        migrad_pool_copy(pool, options->fence, options->fence_count, 2 * sizeof(double));
     space->given = *options;
     space->given.occupancy = NULL;
-    space->given.fence = migrad_pool_copy(&space->pool, options->fence, options->fence_count,
-                                          2 * sizeof *options->fence);
-    return !space->pool.failed;
+    if (!pool->failed)
+        space->floor.drivable = migrad_v1_drivable(&space->floor, options, pool);
+    if (pool->failed)
+        return NO_MEMORY(error, "the space");
+    return migrad_driving_init(&space->driving, &space->floor, pool, options, error);
 }
 
 migrad_status migrad_space_create(const migrad_space_options *options, migrad_space **space,
@@ -72,9 +115,7 @@ migrad_status migrad_space_create(const migrad_space_options *options, migrad_sp
     migrad_space *made = calloc(1, sizeof *made);
     if (!made)
         return NO_MEMORY(error, "the space");
-    migrad_status status = migrad_floor_init(&made->floor, &made->pool, &box, error);
-    if (status == MIGRAD_OK && !keep_given(made, &box))
-        status = NO_MEMORY(error, "the fence");
+    const migrad_status status = build_floors(made, &box, error);
     if (status != MIGRAD_OK) {
         migrad_space_destroy(made);
         return status;
@@ -96,6 +137,7 @@ void migrad_space_destroy(migrad_space *space)
 {
     while (space) {
         migrad_space *next = atomic_load(&space->restored);
+        free(space->driving.runs.at);
         migrad_pool_free(&space->pool);
         free(space);
         space = next;

@@ -2,13 +2,14 @@
 #ifndef MIGRAD_SPACE_SPACE_H
 #define MIGRAD_SPACE_SPACE_H
 
-#include "space/floor.h"
+#include "space/driving.h"
 
 #include <stdatomic.h>
 
 struct migrad_space {
     struct pool pool;
     struct floor floor;
+    struct driving driving;
     double robot_radius;
     double min[3], max[3];
     double unit[3], per_unit[3]; // the lattice's step; both are 0 along z in a flat area
@@ -16,7 +17,7 @@ struct migrad_space {
 
     // for checkpoints
     uint64_t fingerprint;
-    migrad_space_options given;       // with the box filled in, our own fence, and no pixels
+    migrad_space_options given;       // with the box filled in, our own polygons, and no pixels
     _Atomic(migrad_space *) restored; // a chain of spaces that were read from them, and are ours
 };
 
@@ -29,20 +30,21 @@ double migrad_space_excess(const migrad_space *space, const double position[3]);
  * `slack`. */
 static inline bool space_find_foothold(const migrad_space *space, double position[3], double slack)
 {
-    return migrad_floor_snap_robot(&space->floor, position, space->robot_radius + slack);
+    return migrad_driving_snap(&space->driving, &space->floor, position,
+                               space->robot_radius + slack);
 }
 
 /* Whether a map, a fence or a keep-out polygon bars robots from any of the box. */
 static inline bool space_has_obstacles(const migrad_space *space)
 {
-    return space->floor.drivable;
+    return space->driving.floor.free;
 }
 
 /* Whether a robot may go straight from one place to another, which may be the same. */
 static inline bool space_is_drivable(const migrad_space *space, const double from[3],
                                      const double to[3])
 {
-    return migrad_floor_is_clear(&space->floor, space->floor.drivable, from, to);
+    return migrad_driving_is_clear(&space->driving, from, to);
 }
 
 /* Moves `position` to the nearest place in the box. */

@@ -1,4 +1,4 @@
-/* The bottom layer of a map: a value for each cell, the walls and the fence. */
+/* The bottom layer of a map: a value for each cell, the walls and the polygons. */
 #include "layers.h"
 
 #include <math.h>
@@ -111,26 +111,26 @@ static void fill_image(struct view *view, cairo_surface_t *image, struct raster 
     cairo_surface_mark_dirty(image);
 }
 
-static void draw_fence(struct view *view)
+static void draw_polygon(struct view *view, const double *corners, size_t count, enum symbol symbol)
 {
     const struct axes *axes = &view->axes;
-    const migrad_space_options *space = view->figure->space;
-    if (!space->fence_count)
+    if (!count)
         return;
-    for (size_t corner = 0; corner < space->fence_count; corner++)
-        cairo_line_to(axes->pen, page_x(axes, space->fence[2 * corner]),
-                      page_y(axes, space->fence[2 * corner + 1]));
+    for (size_t corner = 0; corner < count; corner++)
+        cairo_line_to(axes->pen, page_x(axes, corners[2 * corner]),
+                      page_y(axes, corners[2 * corner + 1]));
     cairo_close_path(axes->pen);
     cairo_set_dash(axes->pen, (double[]){6, 4}, 2, 0);
-    stroke_with_halo(axes->pen, symbol_colour(FENCE), 1.4);
+    stroke_with_halo(axes->pen, symbol_colour(symbol), 1.4);
     cairo_set_dash(axes->pen, NULL, 0, 0);
-    view->symbols |= 1U << FENCE;
+    view->symbols |= 1U << symbol;
 }
 
 void draw_ground(struct view *view, struct raster cells, double (*pick)(double, double))
 {
     const struct axes *axes = &view->axes;
-    if (cells.values || view->figure->space->occupancy) {
+    const migrad_space_options *space = view->figure->space;
+    if (cells.values || space->occupancy) {
         // one image at the page's own resolution, since viewers blur a coarse one
         cairo_surface_t *image = cairo_image_surface_create(
             CAIRO_FORMAT_RGB24, (int)axes->width * view->detail, (int)axes->height * view->detail);
@@ -143,5 +143,7 @@ void draw_ground(struct view *view, struct raster cells, double (*pick)(double, 
         cairo_restore(axes->pen);
         cairo_surface_destroy(image);
     }
-    draw_fence(view);
+    draw_polygon(view, space->fence, space->fence_count, FENCE);
+    for (size_t i = 0; i < space->keep_out_count; i++)
+        draw_polygon(view, space->keep_out[i].corners, space->keep_out[i].corner_count, KEEP_OUT);
 }

@@ -36,7 +36,7 @@ static inline void put_symbol(struct view *view, enum symbol symbol, double x, d
 /* ground.c */
 
 /* Colours `cells`, which span the area and may be empty, by the view's scale, under the walls and
- * the fence. A pixel with several cells shows the one that `pick` prefers. */
+ * the polygons. A pixel with several cells shows the one that `pick` prefers. */
 void draw_ground(struct view *view, struct raster cells, double (*pick)(double, double));
 
 /* readings.c; the marks must be in order */

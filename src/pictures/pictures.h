@@ -63,7 +63,7 @@ struct estimate {
 struct figure {
     double min[2], max[2];
     bool has_height;                   // the maps then look down through the area
-    const migrad_space_options *space; // for its map and fence
+    const migrad_space_options *space; // for its map and polygons
     struct estimate events, hazards;
     struct raster coverage;
     struct point_list decoys;

@@ -34,6 +34,7 @@ static const struct style {
                      [FAILURE] = {"robot failed", CROSS, OUTLINE, 0x000000, 7},
                      [LAST_POSITION] = {"last position", SQUARE, OUTLINE, 0x004466, 7},
                      [FENCE] = {"fence", DASHES, OUTLINE, INK, 8},
+                     [KEEP_OUT] = {"keep out", DASHES, OUTLINE, 0xB3001B, 8},
                      [WALL] = {"wall", SQUARE, DOT, INK, 7},
                      [UNMAPPED] = {"unmapped", SQUARE, DOT, UNMAPPED_GREY, 7}};
 

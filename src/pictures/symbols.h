@@ -27,6 +27,7 @@ enum symbol {
     FAILURE,
     LAST_POSITION,
     FENCE,
+    KEEP_OUT,
     WALL,
     UNMAPPED,
     SYMBOLS

@@ -28,12 +28,12 @@ TEST(a_fence_keeps_robots_in_and_hides_nothing)
                                     .fence_count = 5, .robot_radius = 0.2};
     migrad_space *space;
     OK(migrad_space_create(&options, &space, &error));
-    const struct floor *floor = &space->floor;
-    TRUE(!floor->free && floor_is_open(floor, floor->drivable, (double[3]){2, 6}) &&
-         !floor_is_open(floor, floor->drivable, (double[3]){5, 6}));
-    TRUE(floor_is_open(floor, floor->drivable, (double[3]){5, 1.25}) &&
-         !floor_is_open(floor, floor->drivable, (double[3]){5, 1.19}));
-    TRUE(!migrad_floor_is_clear(floor, floor->drivable, (double[3]){2, 6}, (double[3]){8, 6}));
+    const double left[3] = {2, 6}, notch[3] = {5, 6}, right[3] = {8, 6};
+    TRUE(!space->floor.free && space_is_drivable(space, left, left) &&
+         !space_is_drivable(space, notch, notch));
+    TRUE(space_is_drivable(space, left, (double[3]){2, 1.22}) &&
+         !space_is_drivable(space, left, (double[3]){2, 1.19}));
+    TRUE(!space_is_drivable(space, left, right));
     migrad_space_destroy(space);
     options.robot_radius = 2.2;
     REFUSED(migrad_space_create(&options, &space, &error), "no place");

@@ -74,6 +74,12 @@ TEST(a_refusal_names_its_option)
         {"robot_radius", {.max = {1, 1}, .robot_radius = -1}},
         {"robot_radius", {ONE_PIXEL(0), .robot_radius = 2}},
         {"robot_radius", {ONE_PIXEL(0), .robot_radius = 300}},
+        {"keep_out", {.max = {1, 1}, .keep_out_count = 1}},
+        {"keep_out",
+         {.max = {1, 1},
+          .keep_out =
+              &(migrad_zone){sizeof(migrad_zone), (const double[]){-1, -1, 4, -1, -1, 4}, 3},
+          .keep_out_count = 1}},
         {"free_below", {ONE_PIXEL(0), .free_below = 101}},
     };
     for (size_t i = 0; i < LENGTH(faults); i++) {
