@@ -20,6 +20,8 @@ const struct option_key MISSION_KEYS[] = {
     {"events.expected", "events.prior.expected"},
     {"hazards.expected", "hazards.prior.expected"},
     {"max_risk", "team.max_risk"},
+    {"loss_price", "team.loss_price"},
+    {"risk_budget", "team.risk_budget"},
     {0},
 };
 

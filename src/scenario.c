@@ -13,7 +13,7 @@
 const char *const OBJECTIVES[] = {"readings_and_failures", "readings", NULL};
 const char *const PLANNERS[] = {"lookahead", "gradient", "sweep", NULL};
 
-enum { DEFAULT_STEPS = 1000 };
+enum { DEFAULT_STEPS = 1000, MAX_LIMITED = 1 << 14 };
 
 static migrad_zone read_polygon(struct setting polygon)
 {
@@ -105,11 +105,53 @@ static void read_starts(struct scenario *scenario, struct setting team)
                (size_t)scenario->world.robot_count, count);
 }
 
+/* A limit is one number for the team, or a list with one for each robot. */
+static struct setting limit_of(const struct scenario *scenario, struct setting limit, size_t robot)
+{
+    if (is_list(limit) && list_length(limit) != scenario->world.robot_count)
+        reject(limit, "a list needs one entry for each robot: it has %zu for %zu",
+               list_length(limit), (size_t)scenario->world.robot_count);
+    return is_list(limit) && list_length(limit) ? item(limit, robot) : limit;
+}
+
+static void read_limits(struct scenario *scenario, struct setting team)
+{
+    const struct setting step = get(team, "step"), endurance = get(team, "endurance"),
+                         separation = get(team, "separation"), turn = get(team, "turn");
+    scenario->mission.step = as_positive(limit_of(scenario, step, 0), 0);
+    if (!is_list(step) && !endurance.node && !separation.node && !turn.node)
+        return;
+    if (scenario->world.robot_count > MAX_LIMITED)
+        reject(team, "a team with limits has at most %d robots", MAX_LIMITED);
+    scenario->limits = keep(scenario->world.robot_count, sizeof *scenario->limits);
+    for (size_t i = 0; i < scenario->world.robot_count; i++)
+        scenario->limits[i] = (migrad_limits){
+            .size = sizeof(migrad_limits),
+            .step = as_positive(limit_of(scenario, step, i), 0),
+            .endurance = as_positive(limit_of(scenario, endurance, i), 0),
+            .base = scenario->world.base,
+            .separation = as_between(limit_of(scenario, separation, i), 0, INFINITY, 0),
+            .turn = as_positive(limit_of(scenario, turn, i), 0)};
+    for (size_t i = 0; i < scenario->world.robot_count; i++) {
+        if (scenario->limits[i].turn > 2 * M_PI)
+            reject(turn, "turn is in radians, but %g is more than a full turn",
+                   scenario->limits[i].turn);
+    }
+}
+
+static const double *read_optional_amount(struct setting setting)
+{
+    double *amount = setting.node ? keep(1, sizeof *amount) : NULL;
+    if (amount)
+        *amount = as_between(setting, 0, INFINITY, 0);
+    return amount;
+}
+
 static void read_team(struct scenario *scenario)
 {
     const struct setting team = get(scenario->root, "team"), names = get(team, "names");
     ALLOW(team, "start", "headings", "robots", "names", "base", "step", "radius", "position_error",
-          "max_risk", "replace");
+          "max_risk", "replace", "endurance", "separation", "turn", "loss_price", "risk_budget");
     read_starts(scenario, team);
     if (get(team, "base").node) {
         double *base = keep(3, sizeof *base);
@@ -119,12 +161,15 @@ static void read_team(struct scenario *scenario)
     scenario->names = keep(list_length(names) + 1, sizeof *scenario->names);
     for (size_t i = 0; i < list_length(names); i++)
         scenario->names[i] = as_text(item(names, i));
-    scenario->mission.step = as_positive(get(team, "step"), 0);
+    read_limits(scenario, team);
     scenario->world.position_error = as_between(get(team, "position_error"), 0, INFINITY, 0);
     // to the library, 0 is no cap
     scenario->mission.max_risk =
         get(team, "max_risk").node ? fmax(as_between(get(team, "max_risk"), 0, 1, 0), 1e-30) : 0;
     scenario->world.no_replacement = !as_flag(get(team, "replace"), true);
+    scenario->mission.replaced = scenario->world.no_replacement ? MIGRAD_NO : MIGRAD_YES;
+    scenario->mission.loss_price = read_optional_amount(get(team, "loss_price"));
+    scenario->mission.risk_budget = read_optional_amount(get(team, "risk_budget"));
 }
 
 static const double *read_true_points(const struct scenario *scenario, struct setting setting,
@@ -228,6 +273,10 @@ migrad_mission *start_mission(const struct scenario *scenario, uint64_t seed, ui
     migrad_error error;
     if (migrad_mission_create(scenario->space, &options, &mission, &error) != MIGRAD_OK)
         reject_option(scenario->root, MISSION_KEYS, "events", &error);
+    for (uint32_t i = 0; scenario->limits && i < scenario->world.robot_count; i++) {
+        if (migrad_mission_limit(mission, i, &scenario->limits[i], &error) != MIGRAD_OK)
+            reject_option(get(scenario->root, "team"), (struct option_key[]){{0}}, "step", &error);
+    }
     return mission;
 }
 

@@ -21,8 +21,9 @@ struct scenario {
     migrad_belief_options events, hazards;
     migrad_mission_options mission;
     migrad_world_options world;
-    const char **names; // of the robots, NULL-ended
-    double match;       // a detection this close has found an event; 0 leaves it to each detection
+    migrad_limits *limits; // for each robot, or NULL
+    const char **names;    // of the robots, NULL-ended
+    double match; // a detection this close has found an event; 0 leaves it to each detection
     uint64_t steps;
     bool stop_early;
 };

@@ -18,5 +18,6 @@
 #include <migrad/signoff.h>
 #include <migrad/solve.h>
 #include <migrad/space.h>
+#include <migrad/vehicles.h>
 
 #endif

@@ -28,11 +28,12 @@ typedef enum migrad_mission_state {
 
 /** What a plan asks of a robot. */
 typedef enum migrad_plan_status {
-    MIGRAD_PLAN_MOVE = 0,    /**< Follow the route. */
-    MIGRAD_PLAN_HOLD = 1,    /**< Stay and keep sensing. */
-    MIGRAD_PLAN_BLOCKED = 2, /**< Stay: the cap on risk bars every useful route. */
-    MIGRAD_PLAN_NONE = 3,    /**< The robot is lost, or steers itself. */
-    MIGRAD_PLAN_STRANDED = 4 /**< Stay: its pose is far from any free space inside the fence. */
+    MIGRAD_PLAN_MOVE = 0,     /**< Follow the route. */
+    MIGRAD_PLAN_HOLD = 1,     /**< Stay and keep sensing. */
+    MIGRAD_PLAN_BLOCKED = 2,  /**< Stay: the cap or the budget of risk bars every useful route. */
+    MIGRAD_PLAN_NONE = 3,     /**< The robot is lost, or steers itself. */
+    MIGRAD_PLAN_STRANDED = 4, /**< Stay: its pose is far from any place where it may be. */
+    MIGRAD_PLAN_RETURN = 5 /**< Follow the route to its base, to renew its endurance. Since 1.1. */
 } migrad_plan_status;
 
 /** One robot's orders. */
@@ -60,19 +61,25 @@ typedef struct migrad_mission_options {
     /** How far a robot moves per plan. Default a twentieth of the sensor's range. */
     double step;
     /**
-     * No robot steps to where its chance of failing in one reading is above this, except away from
+     * No robot takes a step whose chance of failing is above this, except away from
      * worse. Default no cap.
      */
     double max_risk;
-    /**
-     * The steps that the mission will have, if that is known. With a disk sensor over open, flat
-     * ground and no hazards, the look-ahead then plans all of them in its first step, and again
-     * whenever the team changes. Those steps are slow.
-     */
+    /** The steps that the mission will have, if that is known. Where they are too few to search it
+     * all, the look-ahead then plans to find the most in them. */
     uint64_t duration;
     /** It is done when the chance that anything is unfound is below this. Default 0.05. Since 1.1.
      */
     double done_below;
+    /** A #migrad_answer: whether a lost robot is replaced. Default as a world has it, or else no.
+     * Since 1.1, as are the next. */
+    uint64_t replaced;
+    /** The events left unfound that are as bad as losing a robot. Default 0.5 if it is replaced,
+     * and else 2 and its share of what is still unfound. */
+    const double *loss_price;
+    /** The robots that the team may expect to lose to hazards in the whole mission. Once it is
+     * spent, robots move only to safer places, or to their bases. Default no limit. */
+    const double *risk_budget;
 } migrad_mission_options;
 
 /**
@@ -129,7 +136,8 @@ MIGRAD_API migrad_status migrad_mission_measure(migrad_mission *mission,
 
 /**
  * Writes a plan for each of `count` robots; call it once per step. The team is whoever is in
- * `robots`, so robots may join and leave. `state` may be NULL. Nothing keeps robots apart.
+ * `robots`, so robots may join and leave. `state` may be NULL. Robots keep to the limits
+ * that migrad_mission_limit() has set.
  */
 MIGRAD_API migrad_status migrad_mission_plan(migrad_mission *mission, const migrad_robot *robots,
                                              size_t count, migrad_plan *plans,

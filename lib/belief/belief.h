@@ -25,6 +25,7 @@ struct prospect {
     double unseen, unseen_powers; // Σ k and Σ k^1.5 over the points that nothing has yet hinted at
     double information;           // about the other points
     double vagueness;             // of those: 0 if the samples agree on them, and 1 if they do not
+    double unexplored; // the part of `trigger` that is due to points that nothing singles out
 };
 
 enum { MAX_SURVEYED = 64 };

@@ -32,7 +32,7 @@ static migrad_pose best_pose(const migrad_mission *mission, const migrad_robot *
     migrad_pose pose = robot->pose;
     migrad_space_clamp(mission->space, pose.position);
     pose.position[2] = mission->space->dimensions == 3
-                           ? mission->space->min[2] + mission->roadmap.side / 2
+                           ? mission->space->min[2] + mission->chart->roadmap.side / 2
                            : robot->pose.position[2];
     return pose;
 }
@@ -51,13 +51,14 @@ static migrad_status enlist(struct access *team, const migrad_robot *robot,
     team->seeing++;
     double foothold[3];
     memcpy(foothold, pose.position, sizeof foothold);
-    const uint32_t node = space_find_foothold(mission->space, foothold, mission->roadmap.side)
-                              ? migrad_roadmap_locate(&mission->roadmap, foothold)
-                              : NO_NODE;
+    const uint32_t node =
+        space_find_foothold(mission->space, foothold, mission->chart->roadmap.side)
+            ? migrad_roadmap_locate(&mission->chart->roadmap, foothold)
+            : NO_NODE;
     if (node == NO_NODE)
         return MIGRAD_OK;
     const struct territory own = {&mission->events->models[robot->sensor],
-                                  mission->roadmap.nodes.at[node].region, pose.position[2]};
+                                  mission->chart->roadmap.nodes.at[node].region, pose.position[2]};
     for (const struct territory *other = team->territories; other < team->territories + team->count;
          other++) {
         if (other->sensor == own.sensor && other->region == own.region &&
@@ -117,8 +118,8 @@ static migrad_status check_reach(const struct access *team, struct pool *pool,
             memcpy(places[count], centres + 3 * cell, sizeof *places);
         bool is_sensed = false;
         for (size_t j = 0; j < team->count && !is_sensed; j++)
-            TRY(can_sense(&team->mission->roadmap, &team->territories[j], places[count], &is_sensed,
-                          error));
+            TRY(can_sense(&team->mission->chart->roadmap, &team->territories[j], places[count],
+                          &is_sensed, error));
         share += !is_sensed * (1 - coverage[cell]) / SAMPLES;
         count += !is_sensed && coverage[cell] < 0.5;
     }
@@ -131,7 +132,8 @@ static migrad_status check_reach(const struct access *team, struct pool *pool,
                                             .share = share},
                            at),
                 "%.0f%% of the prior cannot be reached or sensed from where the robots are, such "
-                "as round (%.6g, %.6g); check the map's walls and unknown pixels, the fence and "
+                "as round (%.6g, %.6g); check the map's walls and unknown pixels, the fence, the "
+                "keep-outs and "
                 "the robots' radius, or start a robot there",
                 100 * share, at[0], at[1]);
     return MIGRAD_OK;
@@ -154,7 +156,7 @@ static migrad_status check(const migrad_mission *mission, const migrad_robot *ro
         if (robots[i].state != MIGRAD_ROBOT_LOST)
             TRY(enlist(&team, &robots[i], warnings, error));
     }
-    return team.seeing && mission->space->floor.drivable && mission->events->prior.total > 0
+    return team.seeing && space_has_obstacles(mission->space) && mission->events->prior.total > 0
                ? check_reach(&team, pool, warnings, error)
                : MIGRAD_OK;
 }

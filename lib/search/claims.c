@@ -1,37 +1,45 @@
-/* Each robot claims what its route will see, and the others discount that. */
-#include "search/mission.h"
+#include "search/claims.h"
 
-void migrad_claim(migrad_mission *mission, struct agent *agent, const uint32_t *nodes, size_t count,
-                  double reach)
+/* In swaths: routes this far apart see little of the same. */
+static const double CLAIM_REACH = 1.15;
+
+void migrad_claims_release(const struct chart *chart, struct agent *agent)
 {
     while (agent->claim_count) {
         const struct claim claim = agent->claims[--agent->claim_count];
-        mission->claimed[claim.node] -= claim.weight;
+        chart->claimed[claim.node] -= claim.weight;
     }
-    // breadth first, so that walls stop a claim; each node remembers the route's node that reached
-    // it
-    const struct roadmap *roadmap = &mission->roadmap;
-    const uint32_t search = next_search(mission);
+}
+
+/* Breadth first, so that walls stop a claim. A node's parent is the route's node that reached it.
+ */
+void migrad_claims_stake(const struct turn *turn, const uint32_t *nodes, size_t count)
+{
+    struct chart *chart = turn->mission->chart;
+    struct agent *agent = turn->agent;
+    struct tree *tree = &chart->tree;
+    const struct node *all = chart->roadmap.nodes.at;
+    const double per_reach = 1 / (CLAIM_REACH * turn->footprint.swath);
+    migrad_claims_release(chart, agent);
+    tree_clear(tree);
     for (size_t i = 0; i < count && i < MAX_CLAIMS; i++) {
-        if (mission->reached[nodes[i]].search != search)
+        if (!tree_has(tree, nodes[i]))
             agent->claims[agent->claim_count++] = (struct claim){nodes[i], FULL_CLAIM};
-        mission->reached[nodes[i]] = (struct reached){search, nodes[i]};
+        tree->branches[nodes[i]] = (struct branch){tree->search, nodes[i]};
     }
     for (size_t i = 0; i < agent->claim_count; i++) {
-        const struct node *node = &roadmap->nodes.at[agent->claims[i].node];
-        const uint32_t source = mission->reached[agent->claims[i].node].parent;
-        mission->claimed[agent->claims[i].node] += agent->claims[i].weight;
-        for (uint32_t edge = node->first_edge;
-             edge < node[1].first_edge && agent->claim_count < MAX_CLAIMS; edge++) {
-            const uint32_t next = roadmap->edges.at[edge].to;
-            if (mission->reached[next].search == search)
+        const struct claim claim = agent->claims[i];
+        const uint32_t source = tree->branches[claim.node].parent;
+        chart->claimed[claim.node] += claim.weight;
+        EACH_EDGE(edge, &chart->roadmap, claim.node)
+        {
+            if (tree_has(tree, edge->to) || agent->claim_count == MAX_CLAIMS)
                 continue;
             const double weight =
-                FULL_CLAIM *
-                (1 - distance(roadmap->nodes.at[next].at, roadmap->nodes.at[source].at) / reach);
+                FULL_CLAIM * (1 - distance(all[edge->to].at, all[source].at) * per_reach);
             if (weight >= 1) {
-                mission->reached[next] = (struct reached){search, source};
-                agent->claims[agent->claim_count++] = (struct claim){next, (uint32_t)weight};
+                tree->branches[edge->to] = (struct branch){tree->search, source};
+                agent->claims[agent->claim_count++] = (struct claim){edge->to, (uint32_t)weight};
             }
         }
     }

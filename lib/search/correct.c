@@ -23,7 +23,9 @@ static migrad_status finish(const migrad_mission *mission, struct edit edits[2],
 /* Ground that was not worth going for may be so now, and a route that was safe may not be. */
 static void reconsider(migrad_mission *mission)
 {
-    migrad_outlook_forget_all(mission);
+    const struct chart *chart = mission->chart;
+    for (size_t i = 0; i < chart->fields.count; i++)
+        migrad_chart_clear_field(chart, chart->fields.at[i]);
     for (size_t i = 0; i < mission->agents.count; i++)
         mission->agents.at[i].due = mission->agents.at[i].is_idle = 0;
 }
@@ -61,43 +63,13 @@ migrad_status migrad_mission_retract(migrad_mission *mission, const migrad_span 
         *withdrawn = MAX(edits[0].withdrawn, hazards ? edits[1].withdrawn : 0);
     if (edit_count(mission) == before)
         return MIGRAD_OK;
-    // the sensor may be why lingering somewhere did not pay, and tours leave out what it had seen
-    memset(mission->lingered, 0, mission->roadmap.nodes.count * sizeof *mission->lingered);
-    migrad_tours_plan_again(mission);
+    // the sensor may be why passing somewhere did not pay, and tours leave out what it had seen
+    const struct chart *chart = mission->chart;
+    memset(chart->lingered, 0, chart->roadmap.nodes.count * sizeof *chart->lingered);
+    memset(chart->passes, 0, chart->tiles.nodes.count * sizeof *chart->passes);
+    mission->must_rethink = true;
     reconsider(mission);
     return MIGRAD_OK;
-}
-
-static void carry_over_lingering(const migrad_mission *old, migrad_mission *moved)
-{
-    for (size_t node = 0; node < old->roadmap.nodes.count; node++) {
-        const double *at = old->roadmap.nodes.at[node].at;
-        const uint32_t there = old->lingered[node] > 0 && migrad_space_excess(moved->space, at) == 0
-                                   ? migrad_roadmap_locate(&moved->roadmap, at)
-                                   : NO_NODE;
-        if (there != NO_NODE)
-            moved->lingered[there] += old->lingered[node];
-    }
-}
-
-/* Gives a shallow copy of the mission a planner of its own. The lanes come last: they are in the
- * agents, which the two share. */
-static bool build_planner(const migrad_mission *old, migrad_mission *moved,
-                          const struct edit edits[2])
-{
-    moved->pool = (struct pool){0};
-    moved->roadmap = (struct roadmap){0};
-    const size_t room = survey_room(edit_outcome(&edits[0]),
-                                    separate_hazards(old) ? edit_outcome(&edits[1]) : NULL);
-    if (!migrad_mission_set_up_planner(moved, room))
-        return false;
-    for (size_t i = 0; i < MAX_OUTLOOKS && old->outlooks[i].nodes; i++) {
-        moved->outlooks[i].sights = NULL;
-        if (!migrad_outlook_take(moved, &moved->outlooks[i]))
-            return false;
-    }
-    carry_over_lingering(old, moved);
-    return migrad_lanes_carry_over(moved, old->roadmap.grid.cells);
 }
 
 static void note_space(migrad_mission *mission, const migrad_space *space)
@@ -106,23 +78,25 @@ static void note_space(migrad_mission *mission, const migrad_space *space)
         mission->spaces.at[mission->spaces.count++] = space->fingerprint;
 }
 
-/* Whichever planner is left over is freed. */
-static bool move_planner(migrad_mission *mission, const migrad_space *space,
-                         const struct edit edits[2])
+/* False, with no change, if memory runs out. */
+static bool move_chart(migrad_mission *mission, const migrad_space *space,
+                       const struct edit edits[2])
 {
+    const migrad_belief *events = edit_outcome(&edits[0]);
     if (!RESERVE(mission->spaces, mission->spaces.count + 2))
         return false;
-    migrad_mission other = *mission;
-    other.space = space;
-    const bool is_built = build_planner(mission, &other, edits);
-    if (is_built) {
-        SWAP(*mission, other);
-        note_space(mission, other.space);
-        note_space(mission, space);
+    struct chart *chart = migrad_chart_create(
+        space, events->prior.grid.dimensions, mission->chart->spacing, mission->options.threads,
+        survey_room(events, separate_hazards(mission) ? edit_outcome(&edits[1]) : NULL));
+    if (!chart || !migrad_chart_inherit(chart, mission->chart)) {
+        migrad_chart_destroy(chart);
+        return false;
     }
-    migrad_roadmap_free(&other.roadmap);
-    migrad_pool_free(&other.pool);
-    return is_built;
+    migrad_chart_destroy(mission->chart);
+    mission->chart = chart;
+    note_space(mission, mission->space);
+    note_space(mission, mission->space = space);
+    return true;
 }
 
 migrad_status migrad_mission_remap(migrad_mission *mission, const migrad_space *space,
@@ -135,7 +109,7 @@ migrad_status migrad_mission_remap(migrad_mission *mission, const migrad_space *
     TRY(migrad_edit_prepare_remap(&edits[0], mission->events, space, error));
     migrad_status status =
         hazards ? migrad_edit_prepare_remap(&edits[1], hazards, space, error) : MIGRAD_OK;
-    if (status == MIGRAD_OK && !move_planner(mission, space, edits)) {
+    if (status == MIGRAD_OK && !move_chart(mission, space, edits)) {
         status = NO_MEMORY(error, "the planner");
         if (hazards)
             migrad_edit_finish(&edits[1], false);
@@ -146,7 +120,7 @@ migrad_status migrad_mission_remap(migrad_mission *mission, const migrad_space *
         agent->goal = NO_NODE;
         agent->claim_count = agent->waypoint_count = agent->passed = 0;
     }
-    migrad_tours_plan_again(mission);
+    mission->must_rethink = true;
     reconsider(mission);
     return MIGRAD_OK;
 }

@@ -1,11 +1,16 @@
-#include "search/mission.h"
-
 #include "core/status.h"
+#include "search/field.h"
+#include "search/planners/planner.h"
+#include "search/stopping.h"
+#include "search/turns.h"
 
 #include <string.h>
 
 /* The gradient planner needs only a direction, which it finds afresh at every step. */
 enum { STEERING_DRAWS = 32 };
+
+/* In points. It forbids any risk that can be measured, and keeps values finite. */
+static const double HIGHEST_PRICE = 1e12;
 
 static migrad_status create_belief(const migrad_mission *mission,
                                    const migrad_belief_options *given, const char *name,
@@ -20,30 +25,38 @@ static migrad_status create_belief(const migrad_mission *mission,
     return MIGRAD_OK;
 }
 
-/* In ranges. Nodes are close enough to choose a side of an event, and to keep clear of a hazard. */
-static const double NODES_BY_SENSOR = 0.67, NODES_BY_HAZARD = 1.1;
+static const struct planner *const PLANNERS[] = {[MIGRAD_LOOKAHEAD] = &migrad_lookahead_planner,
+                                                 [MIGRAD_GRADIENT] = &migrad_gradient_planner,
+                                                 [MIGRAD_SWEEP] = &migrad_sweep_planner};
 
-static double node_spacing(const migrad_mission *mission)
+static migrad_status adopt_risk_options(migrad_mission *mission, migrad_error *error)
 {
-    double side = mission->hazards ? NODES_BY_HAZARD * mission->hazards->failure->scale : INFINITY;
-    for (size_t i = 0; i < mission->events->options.sensor_count; i++)
-        side = MIN(side, mission->events->models[i].scale * NODES_BY_SENSOR);
-    return side;
+    migrad_mission_options *options = &mission->options;
+    if (options->replaced != MIGRAD_UNKNOWN && options->replaced != MIGRAD_NO &&
+        options->replaced != MIGRAD_YES)
+        return FIELD("replaced", REFUSE(error, "replaced must be MIGRAD_YES, MIGRAD_NO or 0"));
+    TRY(FIELD("max_risk", migrad_check_probability(options->max_risk, "max_risk", error)));
+    if (options->loss_price)
+        TRY(FIELD("loss_price", migrad_check_amount(*options->loss_price, "loss_price", error)));
+    if (options->risk_budget)
+        TRY(FIELD("risk_budget", migrad_check_amount(*options->risk_budget, "risk_budget", error)));
+    mission->is_replaced = options->replaced == MIGRAD_YES;
+    mission->has_price = options->loss_price;
+    mission->loss_price = options->loss_price ? MIN(*options->loss_price, HIGHEST_PRICE) : 0;
+    mission->risk_budget = options->risk_budget ? *options->risk_budget : INFINITY;
+    options->loss_price = options->risk_budget = NULL;
+    return MIGRAD_OK;
 }
 
-bool migrad_mission_set_up_planner(migrad_mission *mission, size_t room)
+/* Until a team comes, it is for the first sensor on the ground, or else for that sensor's range. */
+static migrad_status make_first_chart(migrad_mission *mission, migrad_error *error)
 {
-    if (!migrad_roadmap_build(&mission->roadmap, mission->space, mission->space->dimensions,
-                              mission->node_spacing))
-        return false;
-    const size_t nodes = mission->roadmap.nodes.count;
-    TAKE(&mission->pool, mission->claimed, nodes);
-    TAKE(&mission->pool, mission->lingered, nodes);
-    TAKE(&mission->pool, mission->reached, nodes);
-    TAKE(&mission->pool, mission->path, nodes);
-    TAKE(&mission->pool, mission->surveys, SURVEYS_PER_STEP);
-    TAKE(&mission->pool, mission->frontier.at, mission->roadmap.edges.count + 2);
-    return TAKE(&mission->pool, mission->survey_memory, mission->options.threads * room);
+    const migrad_robot robot = {.pose.position[2] = mission->space->min[2]};
+    struct turn turn;
+    if (migrad_turn_init(mission, &robot, NULL, &turn, NULL) != MIGRAD_OK)
+        turn.footprint.radius = turn.footprint.swath = turn.sensor->scale;
+    mission->chart = make_chart(mission, migrad_spacing_for(mission, &turn, 1));
+    return mission->chart ? MIGRAD_OK : NO_MEMORY(error, "the planner");
 }
 
 static migrad_status set_up(migrad_mission *mission, const migrad_mission_options *given,
@@ -53,7 +66,8 @@ static migrad_status set_up(migrad_mission *mission, const migrad_mission_option
     TRY(migrad_adopt(options, sizeof *options, given, "mission options", error));
     if (!options->events || (unsigned)options->planner > MIGRAD_SWEEP)
         return REFUSE(error, "a mission needs a belief about events, and a known planner");
-    TRY(FIELD("max_risk", migrad_check_probability(options->max_risk, "max_risk", error)));
+    mission->planner = PLANNERS[options->planner];
+    TRY(adopt_risk_options(mission, error));
     TRY(FIELD("done_below", migrad_check_probability(options->done_below, "done_below", error)));
     options->threads = thread_count(options->threads);
     const migrad_controller_options control = {sizeof control, options->objective,
@@ -67,10 +81,8 @@ static migrad_status set_up(migrad_mission *mission, const migrad_mission_option
         mission->hazards = mission->events;
     options->events = options->hazards = NULL;
     TRY(migrad_team_check(mission->events, mission->hazards, NULL, 0, error));
-    mission->node_spacing = node_spacing(mission);
-    return migrad_mission_set_up_planner(mission, survey_room(mission->events, mission->hazards))
-               ? MIGRAD_OK
-               : NO_MEMORY(error, "the planner");
+    migrad_mission_price_loss(mission, false);
+    return make_first_chart(mission, error);
 }
 
 migrad_status migrad_mission_create(const migrad_space *space,
@@ -99,11 +111,12 @@ void migrad_mission_destroy(migrad_mission *mission)
     migrad_belief_destroy(separate_hazards(mission));
     migrad_belief_destroy(mission->events);
     migrad_controller_destroy(mission->controller);
-    migrad_roadmap_free(&mission->roadmap);
-    migrad_pool_free(&mission->pool);
+    migrad_chart_destroy(mission->chart);
+    free(mission->vehicles.at);
     free(mission->agents.at);
-    free(mission->tours.cells.at);
-    free(mission->next.at);
+    free(mission->planner_states.at);
+    free(mission->poses.at);
+    free(mission->undo.written.at);
     free(mission->turns.at);
     free(mission->spaces.at);
     free(mission);
@@ -119,19 +132,6 @@ migrad_belief *migrad_mission_hazards(migrad_mission *mission)
     return mission ? mission->hazards : NULL;
 }
 
-migrad_robot *migrad_mission_last_team(const migrad_mission *mission)
-{
-    migrad_robot *robots = calloc(mission->agents.count + 1, sizeof *robots);
-    for (size_t i = 0; robots && i < mission->agents.count; i++) {
-        const struct agent *agent = &mission->agents.at[i];
-        robots[i].state = agent->is_lost                      ? MIGRAD_ROBOT_LOST
-                          : agent->status == MIGRAD_PLAN_NONE ? MIGRAD_ROBOT_TEAMMATE
-                                                              : MIGRAD_ROBOT_READY;
-        memcpy(robots[i].pose.position, agent->expected, sizeof agent->expected);
-    }
-    return robots;
-}
-
 /* When there is no room, a failure takes the place of something else. */
 static void raise_alarm(migrad_mission *mission, const double at[3], bool is_failure)
 {
@@ -142,7 +142,7 @@ static void raise_alarm(migrad_mission *mission, const double at[3], bool is_fai
     memcpy(alarm->at, at, sizeof alarm->at);
     alarm->is_failure = is_failure;
     if (is_failure)
-        migrad_outlook_forget(mission, alarm->at, alarm_reach(mission));
+        migrad_field_forget(mission->chart, alarm->at, alarm_reach(mission));
 }
 
 /* For the observations of a belief's last update, which leave out repeated readings. */

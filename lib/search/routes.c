@@ -1,165 +1,318 @@
-/* Finding and choosing routes.
- *
- * Dijkstra's search grows a tree of routes that are short, safe and rich. Each is scored by the
- * rate at which it would learn: along the way, and during a stay at its end. */
+/* Dijkstra's search grows a tree of routes that are short, safe and rich. Each is scored by the
+ * rate at which it would earn: along the way, and during a stay at its end. */
+#include "search/routes.h"
 
-#include "search/stopping.h"
+#include "core/random.h"
+#include "search/claims.h"
+#include "search/endurance.h"
+#include "search/field.h"
+#include "search/waypoints.h"
 
-/* In the time that it takes to travel one range: the stay at a goal, the least length of a route,
- * and the delay that losing a robot is as bad as. */
-static const double STAY = 3, SHORTEST = 1, LOSS_DELAY = 4;
+enum { FEWEST_NODES = 100, CLAIMED_NODES = 24 };
 
-/* How much gain shortens a step, and how much a full claim discounts it. */
-static const double ATTRACTION = 2, DEFERENCE = 0.85;
+/* A step may be this many times as risky as the nodes of its route were, when that was chosen. */
+static const double RISK_LEEWAY = 2;
 
-enum { FEWEST_NODES = 100 };
-
-struct search {
-    struct turn *turn;
-    uint32_t id;
-    double per_side, per_range; // steps
-    struct findings findings;
+struct route_search {
+    const struct turn *turn;
+    struct chart *chart;
+    float per_side, crossing; // in steps
+    struct best_route best;
 };
 
-/* A node's worth is discounted for what has been tried there, and for what teammates will do. */
-static void discover(const struct search *search, uint32_t node)
+/* A node's value, less what has been tried there in vain and what teammates will take. */
+static struct node_value discounted(const struct route_search *search, uint32_t node)
 {
-    const migrad_mission *mission = search->turn->mission;
-    const struct worth worth = worth_of(search->turn, node);
-    const float interest = interest_in(mission, node);
-    const float share =
-        1 - (float)(DEFERENCE / FULL_CLAIM) * (float)MIN(mission->claimed[node], FULL_CLAIM);
-    const float gain = MIN(worth.gain * interest * share, worth.gain),
-                best = (float)search->turn->outlook->best_gain + 1e-30F,
-                delay = (float)(LOSS_DELAY * search->per_range);
-    const float pace =
-        mission->options.planner == MIGRAD_SWEEP
-            ? 1 + delay * worth.known
-            : best / (best + (float)ATTRACTION * MAX(gain, 0)) + delay * worth.exposure;
-    mission->reached[node] = (struct reached){
-        search->id, NO_NODE, INFINITY, 0, pace, worth.novelty * interest, worth.exposure, gain};
+    const struct chart *chart = search->chart;
+    struct node_value value = value_at(search->turn, node);
+    const float interest = interest_in(chart, node), unclaimed = unclaimed_share(chart, node);
+    const uint32_t tile = tile_of(chart, node);
+    const bool is_toured = tile != NO_NODE && chart->toured[tile];
+    value.finding *= interest * (is_toured ? (float)(1 - DEFERENCE) : unclaimed);
+    value.placing *= interest * unclaimed;
+    // ground beyond the robots' reach is thinned ever more slowly, so its pull must fade fast
+    value.finding_appeal *= interest * interest * interest * interest;
+    value.placing_appeal *= interest;
+    return value;
+}
+
+static bool appeals(struct node_value value)
+{
+    return MAX(value.finding_appeal, value.placing_appeal) > 1;
 }
 
 /* By the cap on risk; but any way out of danger is open. */
-static bool is_barred(struct search *search, uint32_t from, uint32_t to)
+static bool is_capped(const struct turn *turn, uint32_t from, uint32_t to)
 {
-    const migrad_mission *mission = search->turn->mission;
-    const struct worth *worths = search->turn->outlook->nodes, *worth = &worths[to];
-    if (worth->risk <= (float)mission->options.max_risk || worth->risk < worths[from].risk)
-        return false;
-    search->findings.is_barred |= mission->reached[to].novelty > 1 &&
-                                  worth->exposure < worth->risk && may_wait(mission, from) &&
-                                  may_wait(mission, search->turn->start);
-    return true;
+    const double cap = turn->mission->options.max_risk;
+    return cap > 0 && turn->mission->hazards && value_at(turn, to).risk > (float)cap &&
+           value_at(turn, to).risk >= value_at(turn, from).risk;
 }
 
-static void relax(struct search *search, uint32_t from)
+static void relax(struct route_search *search, uint32_t from)
 {
-    migrad_mission *mission = search->turn->mission;
-    const struct node *node = &mission->roadmap.nodes.at[from];
-    const struct edge *edges = mission->roadmap.edges.at, *end = edges + node[1].first_edge;
-    const float cost_here = mission->reached[from].cost, per_side = (float)search->per_side;
-    const bool has_cap = mission->options.max_risk > 0;
-    for (const struct edge *edge = edges + node->first_edge; edge < end; edge++) {
-        struct reached *there = &mission->reached[edge->to];
-        if (there->search != search->id)
-            discover(search, edge->to);
-        const float leg = edge->length * per_side, cost = cost_here + leg * there->pace;
-        if (cost < there->cost && !(has_cap && is_barred(search, from, edge->to))) {
-            there->parent = from;
-            there->cost = cost;
-            there->leg = leg;
-            heap_push(&mission->frontier, cost, edge->to);
+    const struct turn *turn = search->turn;
+    struct chart *chart = search->chart;
+    struct tree *tree = &chart->tree;
+    const float per_best = 1 / ((float)turn->field->best + 1e-20F),
+                per_risk =
+                    (float)MIN(1 / migrad_value_fair_risk(turn, turn->field->best + 1e-20), 1e20),
+                delay = (float)LOSS_DELAY * search->crossing;
+    EACH_EDGE(edge, &chart->roadmap, from)
+    {
+        const uint32_t to = edge->to;
+        if (!tree_has(tree, to)) {
+            const struct node_value value = discounted(search, to);
+            chart->sums[to].pace =
+                1 / (1 + (float)ATTRACTION * (value.finding + value.placing) * per_best) +
+                value.known * per_risk + delay * value.unknown;
+        }
+        if (is_capped(turn, from, to)) {
+            const struct node_value value = discounted(search, to);
+            search->best.is_barred |= appeals(value) && value.unknown > 0 &&
+                                      net_value(turn->mission, value) > 0 &&
+                                      may_wait(chart, from) && may_wait(chart, turn->start);
+            continue;
+        }
+        const float leg = edge->length * search->per_side;
+        if (tree_offer(tree, from, to, tree->branches[from].cost + leg * chart->sums[to].pace, 0))
+            chart->sums[to].leg = leg;
+    }
+}
+
+static void consider(struct route_search *search, uint32_t node)
+{
+    const struct turn *turn = search->turn;
+    const uint32_t parent = search->chart->tree.branches[node].parent;
+    const struct node_value here = discounted(search, node);
+    const float value = net_value(turn->mission, here), exposure = here.known + here.unknown;
+    struct route_sums *sums = &search->chart->sums[node];
+    if (parent == NO_NODE) {
+        *sums = (struct route_sums){0};
+    } else {
+        const struct route_sums *before = &search->chart->sums[parent];
+        sums->steps = before->steps + sums->leg;
+        sums->value = before->value + sums->leg * value;
+        sums->exposure = before->exposure + sums->leg * exposure;
+    }
+    const double stay = STAY * search->crossing, earned = sums->value + stay * value,
+                 risked = sums->exposure + stay * exposure / 2;
+    // with nothing earned, the way costs more in risk than the goal is worth
+    const bool is_wanted = appeals(here) && value > 0 && earned > 0;
+    if (has_endurance(turn)) {
+        // a new goal needs some slack, or it would be given up on the way
+        const double reserve = migrad_reserve_at_node(turn, node),
+                     slack = node == turn->agent->goal ? 0 : 4 * turn->stride;
+        if (sums->steps * turn->stride + reserve + slack > endurance_left(turn)) {
+            search->best.needs_renewal |= is_wanted && turn->vehicle->travelled > 0 &&
+                                          2 * (reserve + slack) < turn->vehicle->endurance;
+            return;
         }
     }
-}
-
-static void settle(struct reached *all, uint32_t node)
-{
-    struct reached *here = &all[node];
-    const struct tally before =
-        here->parent == NO_NODE ? (struct tally){0} : all[here->parent].route;
-    here->route =
-        (struct tally){before.steps + here->leg, before.exposure + here->leg * here->exposure,
-                       before.gain + here->leg * here->gain};
-}
-
-static void consider(struct search *search, uint32_t node)
-{
-    const struct reached *goal = &search->turn->mission->reached[node];
-    const struct tally route = goal->route;
-    const double stay = STAY * search->per_range,
-                 exposure = route.exposure + stay * goal->exposure / 2;
-    const double shortfall = MIN(route.steps / (SHORTEST * search->per_range), 1);
-    const double gain = route.gain + stay * goal->gain;
-    const double score =
-        shortfall * gain /
-        ((1 + exposure) * (route.steps + stay + LOSS_DELAY * search->per_range * MIN(exposure, 1)));
-    // with no gain, the way costs more in risk than the goal is worth
-    search->findings.is_novel |= goal->novelty > 1 && gain > 0;
-    if (score > search->findings.score) {
-        search->findings.score = score;
-        search->findings.goal = node;
+    const double rate =
+        MIN(sums->steps / (SHORTEST * search->crossing), 1) * earned /
+        ((1 + risked) * (sums->steps + stay + LOSS_DELAY * search->crossing * MIN(risked, 1)));
+    search->best.has_appeal |= is_wanted;
+    if (rate > search->best.rate) {
+        search->best.rate = rate;
+        search->best.goal = node;
     }
 }
 
-struct findings migrad_route_search(struct turn *turn, uint32_t target, size_t most_nodes)
+struct best_route migrad_route_search(const struct turn *turn, size_t most_nodes)
 {
-    migrad_mission *mission = turn->mission;
-    struct search search = {turn,
-                            next_search(mission),
-                            mission->roadmap.side / turn->stride,
-                            MAX(turn->sensor->scale, mission->roadmap.side) / turn->stride,
-                            {NO_NODE}};
-    struct heap *frontier = &mission->frontier;
-    const double stay = STAY * search.per_range;
-    frontier->count = 0;
-    discover(&search, turn->start);
-    mission->reached[turn->start].cost = 0;
-    heap_push(frontier, 0, turn->start);
+    struct chart *chart = turn->mission->chart;
+    struct tree *tree = &chart->tree;
+    const double side = chart->roadmap.side;
+    struct route_search search = {turn,
+                                  chart,
+                                  (float)(side / turn->stride),
+                                  (float)(MAX(MAX(turn->footprint.radius, side) / turn->stride, 1)),
+                                  {NO_NODE}};
+    struct best_route *best = &search.best;
+    const double stay = STAY * search.crossing;
     size_t settled = 0;
-    // a step that has surveyed its fill, as a large team's first does, looks no further than it
-    // must
-    while (frontier->count && settled < most_nodes &&
-           !(settled > FEWEST_NODES / 4 && search.findings.is_novel &&
-             mission->surveyed >= SURVEYS_PER_STEP)) {
-        const struct ranked nearest = heap_pop(frontier);
-        const uint32_t node = (uint32_t)nearest.item;
-        if (nearest.key > mission->reached[node].cost)
-            continue;
-        settle(mission->reached, mission->path[settled++] = node);
-        if (node == target)
-            return (struct findings){node, 0, true};
-        if (target == NO_NODE)
-            consider(&search, node);
-        // even the best of goals would not pay for a longer way
-        if (settled > FEWEST_NODES && search.findings.is_novel &&
-            search.findings.score * (mission->reached[node].route.steps + stay) >
-                turn->outlook->best_gain * stay)
+    tree_start(tree, turn->start);
+    while (settled < most_nodes) {
+        const uint32_t node = tree_settle(tree);
+        best->is_exhaustive = node == NO_NODE;
+        if (best->is_exhaustive)
+            break;
+        consider(&search, tree->path[settled++] = node);
+        // even the best of goals would not pay for a longer way, or this step has surveyed its fill
+        const bool is_far =
+                       settled > FEWEST_NODES &&
+                       best->rate * (chart->sums[node].steps + stay) > turn->field->best * stay,
+                   is_late = settled > FEWEST_NODES / 4 && chart->surveyed >= SURVEYS_PER_STEP;
+        if (best->has_appeal && (is_far || is_late))
             break;
         relax(&search, node);
     }
-    search.findings.is_exhaustive = !frontier->count;
-    const bool is_barren = target == NO_NODE && search.findings.is_exhaustive &&
-                           !search.findings.is_novel && !search.findings.is_barred;
+    const bool is_barren = best->is_exhaustive && !best->has_appeal && !best->is_barred &&
+                           !has_endurance(turn); // whose reach is its own
     while (is_barren && settled)
-        turn->outlook->barren[mission->path[--settled]] = mission->step;
-    return search.findings;
+        turn->field->barren[tree->path[--settled]] = turn->mission->step;
+    return *best;
 }
 
-void migrad_route_adopt(struct turn *turn, uint32_t goal)
+/* A wide search is slow, so robots take turns, and share an empty result. */
+struct best_route migrad_route_seek(const struct turn *turn)
 {
     migrad_mission *mission = turn->mission;
     struct agent *agent = turn->agent;
-    uint32_t *end = mission->path + mission->roadmap.nodes.count, *first = end;
-    for (uint32_t node = goal; node != NO_NODE; node = mission->reached[node].parent)
-        *--first = node;
-    first += end - first > 1; // it is in that cell already
-    agent->goal = goal;
-    migrad_waypoints_draw(turn, first, (size_t)(end - first));
-    if (mission->options.planner != MIGRAD_SWEEP) {
-        enum { CLAIMED_NODES = 24 };
-        const size_t claimed = MIN((size_t)(end - first), CLAIMED_NODES);
-        migrad_claim(mission, agent, end - claimed, claimed, claim_reach(turn->sensor));
+    const uint64_t barren = turn->field->barren[turn->start], rest = steps_for(turn, REST);
+    const bool was_barren = (barren && mission->step - barren < rest) ||
+                            (agent->is_idle && mission->step - agent->looked < rest);
+    struct best_route best =
+        migrad_route_search(turn, (size_t)(was_barren ? NEAR_NODES / 4 : NEAR_NODES));
+    if (!best.has_appeal && !best.is_exhaustive && !was_barren &&
+        mission->last_wide_search != mission->step) {
+        mission->last_wide_search = mission->step;
+        best = migrad_route_search(turn, SIZE_MAX);
     }
+    if (!was_barren)
+        agent->looked = mission->step;
+    const bool waits = best.is_barred || (value_at(turn, turn->start).known > NEAR_HAZARD &&
+                                          may_wait(mission->chart, turn->start));
+    best.needs_renewal &= !best.has_appeal;
+    turn->vehicle->is_returning |= best.needs_renewal;
+    agent->is_idle =
+        !best.has_appeal && !waits && !best.needs_renewal && (was_barren || best.is_exhaustive);
+    return best;
+}
+
+/* The nodes of the tree's way to `goal`, without the robot's own unless that is all. The robot
+ * accepts their risks, and `risk` more. */
+static const uint32_t *accept_path(const struct turn *turn, uint32_t goal, double risk,
+                                   size_t *count)
+{
+    const uint32_t *nodes = tree_path(&turn->mission->chart->tree, goal, count);
+    if (*count > 1) {
+        nodes++;
+        --*count;
+    }
+    double worst = 0;
+    for (size_t i = 0; turn->mission->hazards && i < *count; i++)
+        worst = MAX(worst, turn->field->nodes[nodes[i]].known);
+    turn->agent->accepted_risk = risk + RISK_LEEWAY * worst;
+    turn->agent->goal = goal;
+    return nodes;
+}
+
+void migrad_route_adopt(const struct turn *turn, struct best_route best)
+{
+    const migrad_mission *mission = turn->mission;
+    size_t count;
+    const uint32_t *nodes =
+        accept_path(turn, best.goal, migrad_value_fair_risk(turn, best.rate), &count);
+    // the route is shifted off the lattice, since a spot that was read before gives little
+    struct random random =
+        random_stream(mission->events->options.seed, RANDOM_ROUTES, turn->index, mission->step);
+    double shift[3];
+    for (int axis = 0; axis < 3; axis++)
+        shift[axis] =
+            0.8 * (random_uniform(&random) - 0.5) * mission->chart->roadmap.grid.side[axis];
+    migrad_waypoints_draw(turn, nodes, count, mission->options.max_risk > 0 ? NULL : shift);
+    const size_t claimed = MIN(count, CLAIMED_NODES);
+    migrad_claims_stake(turn, nodes + count - claimed, claimed);
+}
+
+bool migrad_route_extend(const struct turn *turn, const double to[3], double risk)
+{
+    const migrad_mission *mission = turn->mission;
+    if (!space_is_drivable(mission->space, route_end(turn), to) ||
+        (mission->hazards && mission->options.max_risk > 0) || // which only nodes are checked for
+        migrad_value_risk(turn, to, risk_blur(mission)).worst_known > risk)
+        return false;
+    turn->agent->accepted_risk = RISK_LEEWAY * risk;
+    turn->agent->goal = migrad_roadmap_locate(&mission->chart->roadmap, to);
+    return migrad_waypoints_append(turn, to);
+}
+
+/* A*, which the straight way to the goal guides. Returns whether it got there. */
+static bool search_to(const struct turn *turn, uint32_t goal, double risk, size_t most_nodes)
+{
+    struct chart *chart = turn->mission->chart;
+    const struct roadmap *roadmap = &chart->roadmap;
+    struct tree *tree = &chart->tree;
+    tree_start(tree, turn->start);
+    for (uint32_t node = tree_settle(tree); node != goal; node = tree_settle(tree)) {
+        if (node == NO_NODE || !most_nodes--)
+            return false;
+        EACH_EDGE(edge, roadmap, node)
+        {
+            const double known = turn->mission->hazards ? value_at(turn, edge->to).known : 0,
+                         cost = edge->length * (1 + MIN(known / risk, 1e9)),
+                         ahead =
+                             distance(roadmap->nodes.at[edge->to].at, roadmap->nodes.at[goal].at);
+            if (!is_capped(turn, node, edge->to))
+                tree_offer(tree, node, edge->to, tree->branches[node].cost + (float)cost,
+                           (float)(ahead / roadmap->side));
+        }
+    }
+    return true;
+}
+
+double migrad_route_to(const struct turn *turn, const double to[3], double risk, size_t most_nodes)
+{
+    const struct roadmap *roadmap = &turn->mission->chart->roadmap;
+    const uint32_t goal = migrad_roadmap_locate(roadmap, to);
+    turn->agent->waypoint_count = turn->agent->passed = 0;
+    if (goal == NO_NODE || !roadmap_joins(roadmap, turn->start, goal))
+        return INFINITY;
+    if (migrad_route_extend(turn, to, risk))
+        return 0;
+    if (!search_to(turn, goal, risk + 1e-300, most_nodes))
+        return INFINITY;
+    size_t count;
+    const uint32_t *nodes = accept_path(turn, goal, risk, &count);
+    migrad_waypoints_draw(turn, nodes, count, NULL);
+    double known = 0;
+    for (size_t i = 0; turn->mission->hazards && i < count; i++)
+        known += turn->field->nodes[nodes[i]].known * MAX(roadmap->side / turn->stride, 1);
+    return known;
+}
+
+/* From the base's node, the last legs retrace the way from the base to that. */
+static void finish_at(const struct turn *turn, const double base[3])
+{
+    const struct roadmap *roadmap = &turn->mission->chart->roadmap;
+    const uint32_t node = migrad_roadmap_locate(roadmap, base);
+    while (node != NO_NODE && distance(route_end(turn), base) > 0 &&
+           migrad_roadmap_locate(roadmap, route_end(turn)) == node &&
+           !migrad_waypoints_append(turn, base)) {
+        double pen[3] = {base[0], base[1], base[2]}, corner[3];
+        while (!roadmap_is_clear(roadmap, pen, route_end(turn)) &&
+               migrad_roadmap_corner(roadmap, pen, node, node, corner) && distance(pen, corner) > 0)
+            memcpy(pen, corner, sizeof pen);
+        if (distance(pen, route_end(turn)) == 0 || !migrad_waypoints_append(turn, pen))
+            return;
+    }
+}
+
+void migrad_route_home(const struct turn *turn)
+{
+    struct agent *agent = turn->agent;
+    struct chart *chart = turn->mission->chart;
+    double base[3];
+    migrad_base_of(turn, base);
+    if (turn->mission->hazards &&
+        isfinite(migrad_route_to(turn, base, NEAR_HAZARD / 10, SIZE_MAX))) {
+        finish_at(turn, base);
+        if (migrad_waypoints_length(turn) + migrad_home_distance(turn, route_end(turn)) <=
+            endurance_left(turn))
+            return;
+    }
+    // to run out is a sure loss, so the shortest way is worth any risk
+    agent->waypoint_count = agent->passed = 0;
+    agent->accepted_risk = 1;
+    agent->goal = NO_NODE;
+    if (migrad_waypoints_append(turn, base) || !turn->home ||
+        !isfinite(turn->home->distance[turn->start]))
+        return;
+    size_t count = 0;
+    for (uint32_t node = turn->start; node != NO_NODE; node = turn->home->parent[node])
+        chart->tree.path[count++] = node;
+    migrad_waypoints_draw(turn, chart->tree.path + (count > 1), count - (count > 1), NULL);
+    finish_at(turn, base);
 }

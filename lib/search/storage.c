@@ -1,13 +1,16 @@
-/* Checkpoints of a mission. */
-#include "belief/storage.h"
-#include "core/status.h"
-#include "search/mission.h"
-#include "search/version1.h"
-#include "space/storage.h"
+#include "search/storage.h"
+
+#include "search/planners/planner.h"
+#include "search/tuning.h"
 
 static bool is_place(const double at[3])
 {
     return fabs(at[0]) + fabs(at[1]) + fabs(at[2]) < 1e100;
+}
+
+static bool is_amount(double value)
+{
+    return value >= 0 && value < 1e100;
 }
 
 /* A build with room for fewer keeps the first. */
@@ -21,6 +24,8 @@ static void archive_alarms(void *object, struct archive *archive)
     }
     ARCHIVE_FIRST_COLUMN(archive, "position", alarms, at);
     ARCHIVE_COLUMN(archive, "is_failure", alarms, is_failure);
+    if (archive->reading)
+        mission->alarm_count = 0;
     for (size_t i = 0; archive_is_loading(archive) && i < MIN(alarms.count, MAX_ALARMS); i++) {
         archive_require(archive, is_place(alarms.at[i].at) &&
                                      (mission->hazards || !alarms.at[i].is_failure));
@@ -30,16 +35,28 @@ static void archive_alarms(void *object, struct archive *archive)
         free(alarms.at);
 }
 
-static void archive_tours(void *object, struct archive *archive)
+static void archive_vehicles(void *object, struct archive *archive)
 {
-    struct tours *tours = object;
-    ARCHIVE_FIELD(archive, "origin", tours->origin);
-    ARCHIVE_FIELD(archive, "side", tours->side);
-    ARCHIVE_FIELD(archive, "width", tours->width);
-    ARCHIVE_LIST(archive, "cells", tours->cells);
-    const double furthest[3] = {tours->origin[0], tours->origin[1], INT32_MAX * tours->side};
-    archive_require(archive,
-                    !tours->cells.count || (tours->width - 1 < INT32_MAX && is_place(furthest)));
+    migrad_mission *mission = object;
+    ARCHIVE_FIRST_COLUMN(archive, "id", mission->vehicles, id);
+    ARCHIVE_COLUMN(archive, "step", mission->vehicles, step);
+    ARCHIVE_COLUMN(archive, "endurance", mission->vehicles, endurance);
+    ARCHIVE_COLUMN(archive, "separation", mission->vehicles, separation);
+    ARCHIVE_COLUMN(archive, "turn", mission->vehicles, turn);
+    ARCHIVE_COLUMN(archive, "base", mission->vehicles, base);
+    ARCHIVE_COLUMN(archive, "last", mission->vehicles, last);
+    ARCHIVE_COLUMN(archive, "travelled", mission->vehicles, travelled);
+    ARCHIVE_COLUMN(archive, "has_base", mission->vehicles, has_base);
+    ARCHIVE_COLUMN(archive, "is_tracked", mission->vehicles, is_tracked);
+    ARCHIVE_COLUMN(archive, "is_returning", mission->vehicles, is_returning);
+    ARCHIVE_COLUMN(archive, "is_checked", mission->vehicles, is_checked);
+    for (size_t i = 0; archive_is_loading(archive) && i < mission->vehicles.count; i++) {
+        const struct vehicle *vehicle = &mission->vehicles.at[i];
+        archive_require(archive, (!i || vehicle[-1].id < vehicle->id) && is_amount(vehicle->step) &&
+                                     is_amount(vehicle->endurance) && is_amount(vehicle->turn) &&
+                                     is_amount(vehicle->separation) && is_place(vehicle->base) &&
+                                     is_amount(vehicle->travelled) && is_place(vehicle->last));
+    }
 }
 
 /* A build with room for fewer cuts a route short. */
@@ -58,13 +75,12 @@ static void stream_waypoints(void *object, struct archive *archive)
     }
 }
 
-static bool agent_is_sound(const migrad_mission *mission, const struct agent *agent)
+static bool agent_is_sound(const struct agent *agent)
 {
     bool is_sound =
         agent->passed <= agent->waypoint_count && agent->waypoint_count <= MAX_WAYPOINTS &&
-        (unsigned)agent->status <= MIGRAD_PLAN_STRANDED && agent->toured <= agent->tour_end &&
-        agent->tour_end <= mission->tours.cells.count && is_place(agent->anchor) &&
-        is_place(agent->expected);
+        (unsigned)agent->status <= MIGRAD_PLAN_RETURN && is_place(agent->expected) &&
+        is_place(agent->yields_to) && agent->accepted_risk >= 0 && is_amount(agent->risk);
     for (size_t i = 0; is_sound && i < agent->waypoint_count; i++)
         is_sound = is_place(agent->waypoints[i]);
     return is_sound;
@@ -73,13 +89,18 @@ static bool agent_is_sound(const migrad_mission *mission, const struct agent *ag
 static void archive_robots(void *object, struct archive *archive)
 {
     migrad_mission *mission = object;
-    if (archive->reading)
-        archive_require(archive,
-                        migrad_archive_length(archive, "id", sizeof(uint32_t)) <= MAX_ROBOTS);
+    if (archive->reading) {
+        const size_t count = migrad_archive_length(archive, "id", sizeof(uint32_t)),
+                     bytes = count * mission->planner->state_size;
+        if (archive_require(archive, count <= MAX_ROBOTS) &&
+            archive_has_room(archive, RESERVE(mission->planner_states, bytes + 1)))
+            memset(mission->planner_states.at, 0, bytes);
+    }
     ARCHIVE_FIRST_COLUMN(archive, "id", mission->agents, id);
     ARCHIVE_COLUMN(archive, "status", mission->agents, status);
     ARCHIVE_COLUMN(archive, "is_lost", mission->agents, is_lost);
     ARCHIVE_COLUMN(archive, "is_idle", mission->agents, is_idle);
+    ARCHIVE_COLUMN(archive, "is_spent", mission->agents, is_spent);
     ARCHIVE_COLUMN(archive, "expected", mission->agents, expected);
     ARCHIVE_COLUMN(archive, "waypoint_count", mission->agents, waypoint_count);
     ARCHIVE_COLUMN(archive, "passed", mission->agents, passed);
@@ -87,244 +108,179 @@ static void archive_robots(void *object, struct archive *archive)
     ARCHIVE_COLUMN(archive, "due", mission->agents, due);
     ARCHIVE_COLUMN(archive, "heard", mission->agents, heard);
     ARCHIVE_COLUMN(archive, "looked", mission->agents, looked);
-    ARCHIVE_COLUMN(archive, "anchor", mission->agents, anchor);
-    ARCHIVE_COLUMN(archive, "is_touring", mission->agents, is_touring);
-    ARCHIVE_COLUMN(archive, "toured", mission->agents, toured);
-    ARCHIVE_COLUMN(archive, "tour_end", mission->agents, tour_end);
-    ARCHIVE_COLUMN(archive, "sweep_first", mission->agents, sweep_first);
-    ARCHIVE_COLUMN(archive, "sweep_length", mission->agents, sweep_length);
-    ARCHIVE_COLUMN(archive, "swept", mission->agents, swept);
-    size_t sweep_cells[3];
-    memcpy(sweep_cells, mission->roadmap.grid.cells, sizeof sweep_cells);
-    ARCHIVE_FIELD(archive, "sweep_cells", sweep_cells);
-
-    for (size_t i = 0; archive_is_loading(archive) && i < mission->agents.count; i++)
-        archive_require(archive, agent_is_sound(mission, &mission->agents.at[i]));
-    if (archive_is_loading(archive))
-        archive_has_room(archive, migrad_lanes_carry_over(mission, sweep_cells));
+    ARCHIVE_COLUMN(archive, "risk", mission->agents, risk);
+    ARCHIVE_COLUMN(archive, "accepted_risk", mission->agents, accepted_risk);
+    ARCHIVE_COLUMN(archive, "stalled", mission->agents, stalled);
+    ARCHIVE_COLUMN(archive, "yields_until", mission->agents, yields_until);
+    ARCHIVE_COLUMN(archive, "yields_to", mission->agents, yields_to);
+    if (mission->planner->archive && mission->agents.count)
+        mission->planner->archive(mission, archive);
+    for (size_t i = 0; archive_is_loading(archive) && i < mission->agents.count; i++) {
+        archive_require(archive, agent_is_sound(&mission->agents.at[i]));
+        mission->agents.at[i].goal = NO_NODE;
+    }
 }
 
 /* Changes with the numbering of the nodes, and with the structs that the cache holds. */
-static uint64_t planner_stamp(const struct roadmap *roadmap)
+static uint64_t chart_stamp(const migrad_mission *mission)
 {
-    enum { REVISION = 1 }; // raise it when the cache's order or meaning changes
+    enum { REVISION = 2 }; // raise it when the cache's order or meaning changes
+    const struct chart *chart = mission->chart;
     const uint64_t sizes[] = {REVISION,
                               MAX_CLAIMS,
-                              MAX_OUTLOOKS,
-                              FULL_CLAIM,
-                              sizeof(struct worth),
-                              sizeof(struct survey_stamp),
-                              sizeof(struct sight),
-                              roadmap->grid.cells[0],
-                              roadmap->grid.cells[1]};
-    uint64_t sum = migrad_checksum(0, sizes, sizeof sizes);
-    sum = migrad_checksum(sum, roadmap->cell_nodes, roadmap->grid.count * sizeof(uint32_t));
-    return migrad_checksum(sum, roadmap->patches.at, roadmap->patches.count * sizeof(uint32_t));
+                              sizeof(struct node_value),
+                              sizeof(struct footprint),
+                              mission->planner->state_size,
+                              chart->roadmap.grid.cells[0],
+                              chart->roadmap.nodes.count,
+                              chart->roadmap.edges.count,
+                              chart->roadmap.patches.count,
+                              chart->tiles.grid.cells[0],
+                              chart->tiles.nodes.count,
+                              chart->tiles.edges.count};
+    return migrad_checksum(0, sizes, sizeof sizes);
 }
 
-static void stream_claims(migrad_mission *mission, struct agent *agent, struct archive *archive)
+static void stream_claims(const struct chart *chart, struct agent *agent, struct archive *archive)
 {
+    const size_t nodes = chart->roadmap.nodes.count;
     STREAM(archive, agent->goal);
     STREAM(archive, agent->claim_count);
-    if (archive_require(archive, agent->claim_count <= MAX_CLAIMS))
+    if (archive_require(archive, agent->claim_count <= MAX_CLAIMS &&
+                                     (agent->goal < nodes || agent->goal == NO_NODE)))
         STREAM_ARRAY(archive, agent->claims, agent->claim_count);
     for (size_t i = 0; archive_is_loading(archive) && i < agent->claim_count; i++) {
-        if (archive_require(archive, agent->claims[i].node < mission->roadmap.nodes.count))
-            mission->claimed[agent->claims[i].node] += agent->claims[i].weight;
+        if (archive_require(archive, agent->claims[i].node < nodes))
+            chart->claimed[agent->claims[i].node] += agent->claims[i].weight;
     }
 }
 
-/* One that has not been traced is only its unit, 0. */
-static void stream_sight(const migrad_mission *mission, struct sight *sight,
+static void stream_values(struct node_value *values, size_t count, struct archive *archive)
+{
+    STREAM_ARRAY(archive, values, count);
+    for (const struct node_value *value = values; archive_is_loading(archive) && count--; value++)
+        archive_require(archive, value->known >= 0 && value->unknown >= 0 &&
+                                     fabsf(value->finding) + fabsf(value->placing) + value->known +
+                                             value->unknown <
+                                         1e6);
+}
+
+static void stream_field(const migrad_mission *mission, struct value_field *field,
                          struct archive *archive)
 {
-    STREAM(archive, sight->unit);
-    if (sight->unit == 0)
-        return;
-    STREAM(archive, sight->from);
-    STREAM(archive, sight->depth);
-    const migrad_space *space = mission->space;
-    const double from[3] = {sight->from[0], sight->from[1], space->min[2]};
-    archive_require(archive, sight->unit > 1e-6 * space->floor.resolution &&
-                                 migrad_space_excess(space, from) < mission->roadmap.side);
+    const struct chart *chart = mission->chart;
+    const struct footprint *footprint = &field->footprint;
+    STREAM(archive, field->footprint);
+    STREAM(archive, field->best);
+    archive_require(archive, footprint->sensor < mission->events->options.sensor_count &&
+                                 fabs(footprint->z) < 1e100 && is_amount(footprint->stride) &&
+                                 is_amount(1 / footprint->radius) && is_amount(footprint->radius) &&
+                                 is_amount(1 / footprint->swath) && is_amount(footprint->swath) &&
+                                 is_amount(footprint->area) && footprint->left >= 0 &&
+                                 footprint->left <= 1 && field->best >= 0 && field->best < 1e6);
+    STREAM_ARRAY(archive, field->patches, chart->roadmap.patches.count);
+    STREAM_ARRAY(archive, field->barren, chart->roadmap.nodes.count);
+    STREAM_ARRAY(archive, field->tile_stamps, chart->tiles.nodes.count);
+    stream_values(field->nodes, chart->roadmap.nodes.count, archive);
+    stream_values(field->tiles, chart->tiles.nodes.count, archive);
 }
 
-static void stream_outlook(migrad_mission *mission, struct outlook *outlook,
-                           struct archive *archive)
+static void stream_fields(migrad_mission *mission, struct archive *archive)
 {
-    const size_t nodes = mission->roadmap.nodes.count;
-    if (archive->reading && !archive_has_room(archive, migrad_outlook_take(mission, outlook)))
-        return;
-    STREAM(archive, outlook->sensor);
-    STREAM(archive, outlook->height);
-    STREAM(archive, outlook->best_gain);
-    archive_require(archive, outlook->sensor < mission->events->options.sensor_count &&
-                                 fabs(outlook->height) < 1e100 && outlook->best_gain >= 0 &&
-                                 outlook->best_gain < 1e6);
-    STREAM_ARRAY(archive, outlook->patches, mission->roadmap.patches.count);
-    STREAM_ARRAY(archive, outlook->nodes, nodes);
-    STREAM_ARRAY(archive, outlook->barren, nodes);
-    for (size_t node = 0; archive_is_loading(archive) && node < nodes; node++) {
-        const struct worth *worth = &outlook->nodes[node];
-        archive_require(archive, fabsf(worth->gain) < 1e6 && worth->exposure >= 0 &&
-                                     worth->known >= 0 && worth->exposure + worth->known < 4);
+    struct chart *chart = mission->chart;
+    size_t count = 0;
+    for (size_t i = 0; i < chart->fields.count; i++)
+        count += chart->fields.at[i]->used != 0;
+    STREAM(archive, count);
+    archive_require(archive, count <= mission->agents.count);
+    for (size_t i = 0; count && archive->status == MIGRAD_OK; i++) {
+        if (archive->reading) {
+            if (!archive_has_room(archive,
+                                  i < chart->fields.count || migrad_chart_add_field(chart)))
+                return;
+            chart->fields.at[i]->used = mission->step;
+        }
+        if (chart->fields.at[i]->used) {
+            stream_field(mission, chart->fields.at[i], archive);
+            count--;
+        }
     }
-    for (size_t node = 0; outlook->sights && node < nodes; node++)
-        stream_sight(mission, &outlook->sights[node], archive);
 }
 
-/* All that is numbered by the roadmap's nodes. Without it the planner surveys afresh, which is as
+/* All that is numbered by the chart's nodes. Without it the planner surveys afresh, which is as
  * good, but does not give the same bits: a stale survey steers too. */
-static void stream_planner(void *object, struct archive *archive)
+static void stream_chart(void *object, struct archive *archive)
 {
     migrad_mission *mission = object;
-    const size_t nodes = mission->roadmap.nodes.count;
+    const struct chart *chart = mission->chart;
+    const size_t nodes = chart->roadmap.nodes.count;
     STREAM(archive, mission->last_wide_search);
-    STREAM_ARRAY(archive, mission->lingered, nodes);
+    STREAM(archive, mission->must_rethink);
+    STREAM_ARRAY(archive, chart->passes, chart->tiles.nodes.count);
+    STREAM_ARRAY(archive, chart->lingered, nodes);
     for (size_t node = 0; archive_is_loading(archive) && node < nodes; node++)
-        archive_require(archive, mission->lingered[node] >= 0 && mission->lingered[node] < 1e9);
+        archive_require(archive, chart->lingered[node] >= 0 && chart->lingered[node] < 1e9);
     for (size_t i = 0; i < mission->agents.count; i++)
-        stream_claims(mission, &mission->agents.at[i], archive);
-    size_t outlooks = 0;
-    while (outlooks < MAX_OUTLOOKS && mission->outlooks[outlooks].nodes)
-        outlooks++;
-    STREAM(archive, outlooks);
-    for (size_t i = 0; archive_require(archive, outlooks <= MAX_OUTLOOKS) && i < outlooks; i++)
-        stream_outlook(mission, &mission->outlooks[i], archive);
+        stream_claims(chart, &mission->agents.at[i], archive);
+    stream_fields(mission, archive);
+    if (mission->planner->cache)
+        mission->planner->cache(mission, archive);
 }
 
-static void find_goals(migrad_mission *mission)
+/* Leaves a mission that is being read with an empty chart of the stored spacing. */
+static void archive_spacing(migrad_mission *mission, struct archive *archive)
 {
-    for (size_t i = 0; i < mission->agents.count; i++) {
-        struct agent *agent = &mission->agents.at[i];
-        agent->goal = has_route(agent)
-                          ? migrad_roadmap_locate(&mission->roadmap,
-                                                  agent->waypoints[agent->waypoint_count - 1])
-                          : NO_NODE;
+    struct spacing spacing = mission->chart->spacing;
+    ARCHIVE_FIELD(archive, "spacing", spacing);
+    ARCHIVE_FIELD(archive, "is_charted", mission->is_charted);
+    if (!archive->reading ||
+        !archive_require(archive, spacing.nodes > 1e-100 && spacing.tiles > 1e-100 &&
+                                      spacing.sight > 1e-100 &&
+                                      is_amount(spacing.nodes + spacing.tiles + spacing.sight)))
+        return;
+    const struct spacing had = mission->chart->spacing;
+    if (spacing.nodes != had.nodes || spacing.tiles != had.tiles || spacing.sight != had.sight) {
+        struct chart *chart = make_chart(mission, spacing);
+        if (archive_has_room(archive, chart))
+            SWAP(mission->chart, chart);
+        migrad_chart_destroy(chart);
     }
+    migrad_chart_clear(mission->chart);
+    mission->must_rethink = true;
 }
 
-/* The space itself has been read ahead, by move_to_saved_space(). */
-static void archive_space(void *object, struct archive *archive)
+void migrad_plans_archive(void *object, struct archive *archive)
 {
     migrad_mission *mission = object;
-    ARCHIVE_LIST(archive, "history", mission->spaces);
-    if (!archive->reading)
-        migrad_space_write(mission->space, archive);
-}
-
-static void archive_mission(void *object, struct archive *archive)
-{
-    migrad_mission *mission = object;
-    if (archive->reading || mission->spaces.count)
-        migrad_archive_section(archive, "space", SECTION_REQUIRED, archive_space, mission);
-    migrad_archive_section(archive, "events", SECTION_REQUIRED, migrad_belief_archive,
-                           mission->events);
-    if (separate_hazards(mission))
-        migrad_archive_section(archive, "hazards", SECTION_REQUIRED, migrad_belief_archive,
-                               mission->hazards);
     ARCHIVE_FIELD(archive, "step", mission->step);
-    archive_require(archive, mission->step < UINT64_MAX / 2);
+    ARCHIVE_FIELD(archive, "is_replaced", mission->is_replaced);
+    if (!mission->has_price)
+        ARCHIVE_FIELD(archive, "loss_price", mission->loss_price);
+    ARCHIVE_FIELD(archive, "risk_taken", mission->risk_taken);
+    archive_require(archive, mission->step < UINT64_MAX / 2 && is_amount(mission->loss_price) &&
+                                 is_amount(mission->risk_taken));
     migrad_archive_section(archive, "alarms", SECTION_OPTIONAL, archive_alarms, mission);
-    migrad_archive_section(archive, "tours", SECTION_OPTIONAL, archive_tours, &mission->tours);
+    if (archive->reading || mission->vehicles.count)
+        migrad_archive_section(archive, "vehicles", SECTION_REQUIRED, archive_vehicles, mission);
     migrad_archive_section(archive, "robots", SECTION_OPTIONAL, archive_robots, mission);
-    const bool has_cache = migrad_archive_cache(
-        archive, "planner", planner_stamp(&mission->roadmap), stream_planner, mission);
-    if (!has_cache && archive_is_loading(archive))
-        find_goals(mission);
+    archive_spacing(mission, archive);
+    migrad_archive_cache(archive, "planner", chart_stamp(mission), stream_chart, mission);
 }
 
-static uint64_t fingerprint(const migrad_mission *mission)
+bool migrad_plans_keep(migrad_mission *mission)
 {
-    const migrad_mission_options *options = &mission->options;
-    const uint64_t beliefs[2] = {migrad_belief_fingerprint(mission->events),
-                                 mission->hazards ? migrad_belief_fingerprint(mission->hazards)
-                                                  : 0};
-    uint64_t sum = migrad_checksum(0, beliefs, sizeof beliefs);
-    FINGERPRINT(sum, "planner", options->planner);
-    FINGERPRINT(sum, "objective", options->objective);
-    FINGERPRINT(sum, "step", options->step);
-    FINGERPRINT(sum, "max_risk", options->max_risk);
-    FINGERPRINT(sum, "duration", (double)options->duration);
-    FINGERPRINT(sum, "done_below", options->done_below);
-    return sum;
+    mission->undo.written.count = 0;
+    mission->undo.status = MIGRAD_OK;
+    migrad_archive_whole(&mission->undo, migrad_plans_archive, mission);
+    return mission->undo.status == MIGRAD_OK;
 }
 
-static struct subject subject_of(const migrad_mission *mission)
+/* If memory runs out as well, the planner is left to think afresh. */
+void migrad_plans_undo(migrad_mission *mission)
 {
-    return (struct subject){CHECKPOINT_MISSION, fingerprint(mission), archive_mission,
-                            &migrad_mission_version_1, (void *)mission};
-}
-
-migrad_status migrad_mission_save(const migrad_mission *mission, migrad_checkpoint *checkpoint,
-                                  migrad_error *error)
-{
-    if (!mission || !checkpoint)
-        return REFUSE(error, "need a mission and a checkpoint");
-    const struct subject subject = subject_of(mission);
-    return migrad_checkpoint_write(&subject, checkpoint, error);
-}
-
-/* The caller may hold the beliefs' handles, so those stay, and their contents move. */
-static void exchange(migrad_mission *ours, migrad_mission *fresh)
-{
-    migrad_belief_exchange(ours->events, fresh->events);
-    if (separate_hazards(ours))
-        migrad_belief_exchange(ours->hazards, fresh->hazards);
-    SWAP(*ours, *fresh);
-    SWAP(ours->events, fresh->events);
-    SWAP(ours->hazards, fresh->hazards);
-}
-
-static migrad_status create_like(const migrad_mission *mission, const migrad_space *space,
-                                 migrad_mission **fresh, migrad_error *error)
-{
-    migrad_mission_options options = mission->options;
-    options.events = &mission->events->given;
-    options.hazards = separate_hazards(mission) ? &mission->hazards->given : NULL;
-    return migrad_mission_create(space, &options, fresh, error);
-}
-
-/* Unless the saved mission has had the first or the present space of this one, it is for another
- * site. This one then stays where it is, and its fingerprint does not match. */
-static void read_space(void *object, struct archive *archive)
-{
-    struct subject *subject = object;
-    migrad_mission *mission = subject->object, *moved = NULL;
-    ARCHIVE_LIST(archive, "history", mission->spaces);
-    if (!archive_is_loading(archive) ||
-        !(has_had(mission, mission->first_space) || has_had(mission, mission->space->fingerprint)))
+    if (migrad_archive_read_back(&mission->undo, migrad_plans_archive, mission).status == MIGRAD_OK)
         return;
-    const migrad_space *space = migrad_space_read(mission->space, archive);
-    if (!space || space == mission->space)
-        return;
-    archive_has_room(archive, create_like(mission, space, &moved, NULL) != MIGRAD_ERR_MEMORY);
-    if (archive_require(archive, moved)) {
-        moved->first_space = mission->first_space;
-        exchange(mission, moved);
-    }
-    migrad_mission_destroy(moved);
-    subject->fingerprint = fingerprint(mission);
-}
-
-static void move_to_saved_space(void *object, struct archive *archive)
-{
-    migrad_archive_section(archive, "space", SECTION_REQUIRED, read_space, object);
-}
-
-migrad_status migrad_mission_restore(migrad_mission *mission, const migrad_checkpoint *checkpoint,
-                                     migrad_error *error)
-{
-    if (!mission || !checkpoint)
-        return REFUSE(error, "need a mission and a checkpoint");
-    migrad_mission *fresh;
-    TRY(create_like(mission, mission->space, &fresh, error));
-    struct subject subject = subject_of(fresh);
-    subject.prepare = move_to_saved_space;
-    fresh->first_space = mission->first_space;
-    const migrad_status status = migrad_checkpoint_read(&subject, checkpoint, error);
-    if (status == MIGRAD_OK)
-        exchange(mission, fresh);
-    migrad_mission_destroy(fresh);
-    return status;
+    migrad_chart_clear(mission->chart);
+    mission->agents.count = 0;
+    mission->must_rethink = true;
 }

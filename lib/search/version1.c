@@ -1,4 +1,4 @@
-/* The planner's surveys and claims are passed over, which takes the size of its roadmap. */
+/* The planner's surveys, claims and tours are passed over, which takes the size of its roadmap. */
 #include "search/version1.h"
 
 #include "belief/version1/version1.h"
@@ -25,7 +25,7 @@ struct v1_agent {
 #pragma pack(pop)
 
 /* In bytes. An outlook is a head, and then so much for each patch and each node. */
-enum { V1_WAYPOINT = 24, V1_CLAIM = 8, V1_SIGHT = 280 };
+enum { V1_WAYPOINT = 24, V1_CLAIM = 8, V1_SIGHT = 280, V1_TOURS_HEAD = 32 };
 enum { V1_OUTLOOK_HEAD = 24, V1_OUTLOOK_PATCH = 24, V1_OUTLOOK_NODE = 32 };
 
 enum { V1_MAX_FLAT_CELLS = 1 << 20, V1_MAX_SOLID_CELLS = 1 << 17, V1_MAX_PATCH = 64 };
@@ -142,14 +142,6 @@ static void convert_alarms(void *old, struct archive *archive)
     ARCHIVE_COLUMN(archive, "is_failure", alarms, is_failure);
 }
 
-static void convert_tours(void *old, struct archive *archive)
-{
-    migrad_v1_copy(old, archive, "origin", 2, sizeof(double));
-    migrad_v1_copy(old, archive, "side", 1, sizeof(double));
-    migrad_v1_copy(old, archive, "width", 1, sizeof(uint64_t));
-    migrad_v1_copy(old, archive, "cells", v1_count(old), sizeof(int32_t));
-}
-
 static void skip_outlooks(const struct v1_planner *planner, bool has_walls)
 {
     struct archive *old = planner->old;
@@ -195,13 +187,9 @@ static void convert_robots(void *object, struct archive *archive)
     ARCHIVE_COLUMN(archive, "heard", planner->agents, heard);
     ARCHIVE_COLUMN(archive, "looked", planner->agents, looked);
     ARCHIVE_COLUMN(archive, "anchor", planner->agents, anchor);
-    ARCHIVE_COLUMN(archive, "is_touring", planner->agents, is_touring);
-    ARCHIVE_COLUMN(archive, "toured", planner->agents, toured);
-    ARCHIVE_COLUMN(archive, "tour_end", planner->agents, tour_end);
     ARCHIVE_COLUMN(archive, "sweep_first", planner->agents, sweep_first);
     ARCHIVE_COLUMN(archive, "sweep_length", planner->agents, sweep_length);
     ARCHIVE_COLUMN(archive, "swept", planner->agents, swept);
-    ARCHIVE_FIELD(archive, "sweep_cells", planner->grid.cells);
     free(planner->agents.at);
 }
 
@@ -222,7 +210,8 @@ static void convert_mission(void *object, struct archive *archive)
     migrad_stream_skip(old, 1, sizeof(uint64_t)); // the step of the last wide search
     migrad_archive_section(archive, "alarms", SECTION_OPTIONAL, convert_alarms, old);
     migrad_stream_skip(old, planner.nodes, sizeof(float)); // how often each was crossed
-    migrad_archive_section(archive, "tours", SECTION_OPTIONAL, convert_tours, old);
+    migrad_stream_skip(old, 1, V1_TOURS_HEAD);
+    migrad_stream_skip(old, v1_count(old), sizeof(int32_t));
     skip_outlooks(&planner, mission->space->floor.free);
     migrad_archive_section(archive, "robots", SECTION_OPTIONAL, convert_robots, &planner);
 }

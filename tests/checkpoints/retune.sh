@@ -22,5 +22,5 @@ insert belief/sampled/layout.c ' MERGE =' '0.5 *'
 insert belief/sampled/layout.c 'DEFAULT_SAMPLES =' '2 *'
 insert belief/exact/exact.h 'DEFAULT_REFINED_MAPS =' '16 + 0 *'
 insert likelihood/likelihood.h ' FAINT =' '0.01 *' # the tiles
-insert search/mission.c 'NODES_BY_SENSOR =' '0.6 *'
+insert search/tuning.h 'NODES_BY_SENSOR =' '0.6 *'
 insert search/mission.h 'MAX_CLAIMS =' '2 *'

@@ -84,7 +84,6 @@ static void expect_whole(int version, int which, uint64_t steps)
     TRUE(summary_of(mission->events).readings == steps);
     TRUE(mission->step == steps && mission->agents.count == 1);
     TRUE(mission->agents.at->waypoint_count > 0 || mission->agents.at->status == MIGRAD_PLAN_HOLD);
-    TRUE((mission->tours.cells.count > 0) == (which == STORED_TOURS));
     expect_the_stored_detections(mission->events, version > 1 || which == STORED_FENCED);
 
     // it goes on from where it was, and knows which readings it has had
@@ -183,15 +182,17 @@ TEST_EACH(a_route_outlives_a_cache_that_does_not_fit, STORED_MISSIONS)
     const struct agent before = *outing.mission->agents.at;
     migrad_checkpoint other = save(outing.mission);
     ENTRY(other, "planner")[ENTRY_BYTES]++;
-    ENTRY(other, "sweep_cells")[ENTRY_BYTES]++;
+    const bool sweeps = outing.mission->options.planner == MIGRAD_SWEEP;
+    char stretch[3 * sizeof(uint64_t)];
+    memcpy(stretch, outing.mission->planner_states.at, sweeps ? sizeof stretch : 0);
     OK(restore_mended(outing.mission, other));
     const struct agent *after = outing.mission->agents.at;
-    TRUE(!outing.mission->outlooks->nodes && after->claim_count == 0);
+    TRUE(!outing.mission->chart->fields.count && after->claim_count == 0);
     TRUE(after->waypoint_count == before.waypoint_count && after->passed == before.passed);
     SAME(after->waypoints, before.waypoints, before.waypoint_count);
-    NEAR(after->swept, before.swept, 1);
+    TRUE(!sweeps || same_bytes(stretch, outing.mission->planner_states.at, sizeof stretch));
     OK(drive_stored(_i, outing.mission, &(migrad_robot){.pose = {{4.5, 2.5}}}, 100, 110));
-    TRUE(outing.mission->outlooks->nodes);
+    TRUE(outing.mission->chart->fields.count);
     free(other.bytes);
     go_home(&outing);
 }
@@ -270,11 +271,11 @@ static const struct {
                {STORED_EXACT, {"exact", "map_count"}},
                {STORED_EXACT, {"exact", "sets"}},
                {STORED_EXACT, {"exact", "log_weights"}},
-               {STORED_TOURS, {"tours", "width"}},
+               {STORED_TOURS, {"spacing"}},
                {STORED_TOURS, {"robots", "status"}},
                {STORED_TOURS, {"robots", "waypoint_count"}},
                {STORED_TOURS, {"robots", "waypoints"}},
-               {STORED_TOURS, {"robots", "tour_end"}}};
+               {STORED_TOURS, {"robots", "accepted_risk"}}};
 
 /* A field that is all ones is a NaN, or out of range. */
 TEST_EACH(an_unsound_value_is_refused_and_changes_nothing, LENGTH(UNSOUND))

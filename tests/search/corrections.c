@@ -187,7 +187,6 @@ TEST_EACH(more_ground_is_searched_once_it_is_mapped, 2)
     go_home(&outing);
 }
 
-/* Tours know nothing of fences. */
 TEST(tours_give_way_to_a_new_fence)
 {
     static const migrad_model DISK = {sizeof DISK, MIGRAD_DISK, .range = 1};
@@ -195,9 +194,7 @@ TEST(tours_give_way_to_a_new_fence)
     struct outing outing =
         search(make_fenced(12, 0), (migrad_mission_options){.events = &events, .duration = 100});
     take_step(&outing);
-    TRUE(outing.mission->agents.at->is_touring);
     remap(&outing, make_fenced(12, 6));
-    TRUE(!outing.mission->tours.cells.count);
     for (int step = 0; step < 100; step++) {
         take_step(&outing);
         TRUE(outing.view.robots[0].pose.position[0] <= 6 &&

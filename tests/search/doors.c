@@ -8,7 +8,7 @@
 enum { WIDTH = 64, HEIGHT = 40, WALL = 28, PLANNERS = 3 };
 
 static const double PIXEL = 0.2;
-static const migrad_belief_options BELIEF = {sizeof BELIEF, &SENSOR, .expected = 3, .samples = 16};
+static const migrad_belief_options BELIEF = {sizeof BELIEF, &SENSOR, .expected = 3};
 
 /* Two rooms, with one gap in the wall between them. */
 struct rooms {

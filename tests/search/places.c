@@ -81,30 +81,30 @@ TEST_EACH(a_drone_climbs_to_search_the_ground, 2)
     go_home(&outing);
 }
 
-TEST_EACH(with_a_known_duration_tours_cover_more_and_still_find, 2)
+/* In 450 steps, their swaths could just cover the area. Cases vary whether the duration is known,
+ * and whether there is an event, which takes a detour. */
+TEST_EACH(tours_cover_nearly_all_and_still_find, 3)
 {
     static double marginals[40 * 40];
     const migrad_model disk = {sizeof disk, MIGRAD_DISK, .range = 1, .miss = 0.01};
     const migrad_belief_options events = {sizeof events, &disk, .cells = {40, 40}};
-    const uint64_t steps = _i ? 700 : 450;
-    double left[2] = {0, 0};
-    for (int known = _i; known < 2; known++) {
-        struct outing outing = set_out(
-            make_space(30, 0),
-            (migrad_mission_options){.events = &events, .step = 0.5, .duration = known ? steps : 0},
-            (migrad_world_options){.events = BEYOND,
-                                   .event_count = (uint64_t)_i,
-                                   .seed = 1,
-                                   .robot_count = 2,
-                                   .base = (double[3]){15, 15}});
-        while (outing.view.steps < steps)
-            take_step(&outing);
-        OK(migrad_belief_marginals(migrad_mission_events(outing.mission), marginals,
-                                   LENGTH(marginals), &error));
-        for (size_t cell = 0; cell < LENGTH(marginals); cell++)
-            left[known] += marginals[cell];
-        TRUE(net_found(&outing, 0.5) == _i);
-        go_home(&outing);
-    }
-    TRUE(_i || left[1] < 0.7 * left[0]);
+    const bool has_event = _i == 2;
+    const uint64_t steps = has_event ? 700 : 450;
+    struct outing outing = set_out(
+        make_space(30, 0),
+        (migrad_mission_options){.events = &events, .step = 0.5, .duration = _i ? steps : 0},
+        (migrad_world_options){.events = BEYOND,
+                               .event_count = has_event,
+                               .seed = 1,
+                               .robot_count = 2,
+                               .base = (double[3]){15, 15}});
+    while (outing.view.steps < steps)
+        take_step(&outing);
+    OK(migrad_belief_marginals(migrad_mission_events(outing.mission), marginals, LENGTH(marginals),
+                               &error));
+    double left = 0;
+    for (size_t cell = 0; cell < LENGTH(marginals); cell++)
+        left += marginals[cell];
+    TRUE(net_found(&outing, 0.5) == has_event && left < has_event + 0.07);
+    go_home(&outing);
 }

@@ -71,16 +71,17 @@ TEST_EACH(no_step_is_riskier_than_the_cap, 3)
                                                           .step = 0.5,
                                                           .max_risk = 1e-4},
                                  three_events());
+    double furthest = 0;
     for (int step = 0; step < 300; step++) {
         take_step(&outing);
+        furthest = MAX(furthest, distance(outing.view.robots[0].pose.position, BASE));
         take_step(&wary);
         for (size_t i = 0; i < 3; i++)
             TRUE(0.9 * exp(-distance_squared(wary.view.robots[i].pose.position, HAZARD) / 3.125) <=
                  1e-4);
     }
     // unknown hazards are above the cap at first, yet the robots get going
-    TRUE(outing.state == MIGRAD_MISSION_RUNNING &&
-         distance(outing.view.robots[0].pose.position, BASE) > 2);
+    TRUE(outing.state == MIGRAD_MISSION_RUNNING && furthest > 3);
 
     go_home(&outing);
     go_home(&wary);
@@ -100,7 +101,8 @@ TEST(robots_join_and_leave_and_keep_their_routes)
     OK(migrad_mission_plan(outing.mission, robots, 2, after, NULL, &error));
     SAME(before[1].goal, after[1].goal, 3);
     TRUE(after[0].status == MIGRAD_PLAN_MOVE &&
-         distance(after[0].route, robots[0].pose.position) < 4);
+         distance(after[0].route, robots[0].pose.position) <
+             distance(after[0].route, before[0].next.position) - 10);
     robots[0].state = MIGRAD_ROBOT_LOST;
     OK(migrad_mission_plan(outing.mission, robots, 1, after, &state, &error));
     TRUE(after[0].status == MIGRAD_PLAN_NONE && state == MIGRAD_MISSION_TEAM_LOST);

@@ -188,7 +188,8 @@ static migrad_status survey(const migrad_belief *belief, const struct likelihood
             ->expect(list, memory, 1 - model->model.leak, sums);
         const double trigger = MIN(sums[0] / list.total, 1),
                      information = fmax(binary_entropy(trigger) - sums[1] / list.total, 0);
-        prospects[i] = (struct prospect){trigger, 0, 0, information, 1};
+        // a point that is sure to be there gives no information, and a rare one about its chance
+        prospects[i] = (struct prospect){trigger, 0, 0, information, 1, 2 * information};
     }
     return MIGRAD_OK;
 }

@@ -7,7 +7,7 @@
 #include "belief/sampled/sampled.h"
 #include "core/status.h"
 
-enum { CELLS_AT_ONCE = 512, REFERENCE_CHAINS = 32 };
+enum { CELLS_AT_ONCE = 512, REFERENCE_CHAINS = 16 };
 
 /* Samples that are within this share of the tolerance agree. */
 static const double AGREEMENT = 0.8;
@@ -21,6 +21,9 @@ static const double LEAST_PER_FOOTPRINT = 2, PER_FOOTPRINT = 3, MOST_ACROSS = 25
 
 /* An inverse square is followed to this share, where a point is lost in the background. */
 static const double TAIL_SURVEYED = 0.05;
+
+/* The cells to a scale that a sum over an even prior needs. */
+static const double PER_SCALE = 4;
 
 /* A support within this of 0 or 1 counts as that, which spares the planners some noise. */
 static const float DOUBTFUL = 0.1F;
@@ -177,8 +180,8 @@ static migrad_status read_and_add(struct survey *survey, struct cells *cells)
     return add_unseen(survey, cells);
 }
 
-/* For a camera that is lower than the grids were laid for: cells of about `side` on the ground. */
-static migrad_status sum_small_cells(struct survey *survey, double reach, double side)
+/* For a model that the coarse cells do not suit: cells of about `side` on the ground. */
+static migrad_status sum_own_cells(struct survey *survey, double reach, double side)
 {
     const migrad_belief *belief = survey->sampled->belief;
     const struct box box =
@@ -204,13 +207,19 @@ static migrad_status sum_small_cells(struct survey *survey, double reach, double
     return read_and_add(survey, &listed);
 }
 
+/* They are too large for a camera that is lower than the grids were laid for, and needlessly small
+ * where a narrow hazard has set them. */
 static migrad_status sum_unseen(struct survey *survey, double reach, double footprint)
 {
     const struct grid *coarse = &survey->sampled->coarse;
-    return coarse->dimensions == 2 && footprint > 0 &&
-                   footprint < LEAST_PER_FOOTPRINT * MAX(coarse->side[0], coarse->side[1])
-               ? sum_small_cells(survey, reach, footprint / PER_FOOTPRINT)
-               : sum_coarse_cells(survey, reach);
+    const struct likelihood *model = survey->views->model;
+    const double side = MAX(coarse->side[0], coarse->side[1]), enough = model->scale / PER_SCALE;
+    if (coarse->dimensions == 2 && footprint > 0 && footprint < LEAST_PER_FOOTPRINT * side)
+        return sum_own_cells(survey, reach, footprint / PER_FOOTPRINT);
+    if (coarse->dimensions == 2 && !model->is_camera && !survey->sampled->coarse_mass &&
+        enough > 3 * side)
+        return sum_own_cells(survey, reach, enough);
+    return sum_coarse_cells(survey, reach);
 }
 
 /* The points that triggers support, in rows that have a lane for every chain. */
@@ -398,6 +407,7 @@ static migrad_status sum_points(const struct survey *survey, const struct likeli
         struct prospect *prospect = &survey->prospects[pose];
         const double rest = rate_of(&model->model, model->model.leak) + prospect->unseen;
         prospect->trigger = -expm1(-rest);
+        prospect->unexplored = prospect->unseen / (1 + prospect->unseen / 2);
         if (!cloud.rows)
             continue;
         TRY(SIMD_NAME(migrad_view_rates)(&survey->views[pose], cloud.points,

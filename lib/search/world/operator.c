@@ -1,6 +1,6 @@
 /* A simulated operator, who gives the right verdict on each candidate once it is placed. */
 #include "core/status.h"
-#include "search/world.h"
+#include "search/world/world.h"
 
 /* In tolerances: a candidate is not dismissed this close to an event that is still to be confirmed.
  */

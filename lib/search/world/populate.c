@@ -1,7 +1,8 @@
 /* Where a world's robots, events and hazards start. */
 #include "core/random.h"
 #include "core/status.h"
-#include "search/world.h"
+#include "search/turns.h"
+#include "search/world/world.h"
 
 #include <string.h>
 
@@ -28,24 +29,67 @@ static migrad_status check_foothold(const migrad_space *space, const double at[3
             error, "%s at (%.10g, %.10g) is inside a wall, or in space that the map does not know",
             what, at[0], at[1]);
     if (!space_find_foothold(space, (double[3]){at[0], at[1], at[2]}, 0))
-        return REFUSE(error,
-                      "%s at (%.10g, %.10g) is outside the fence, or has no room for a robot", what,
-                      at[0], at[1]);
+        return REFUSE(
+            error,
+            "%s at (%.10g, %.10g) is outside the fence, in a keep-out, or has no room for a robot",
+            what, at[0], at[1]);
     return MIGRAD_OK;
 }
 
-/* A sunflower round the base: robots on one spot would have one gradient, and never part. */
-static void place_near(const migrad_world *world, size_t robot, double at[3])
+static double separation_of(const migrad_world *world, size_t robot)
 {
-    const double spacing =
-        controller_stride(world->mission->controller, world->mission->events->models);
-    const double radius = spacing * sqrt((double)robot), angle = 2.399963229728653 * (double)robot;
-    memcpy(at, world->options.base, 3 * sizeof *at);
-    at[0] += radius * cos(angle);
-    at[1] += radius * sin(angle);
-    migrad_space_clamp(world->mission->space, at);
-    if (!roadmap_is_clear(&world->mission->roadmap, world->options.base, at))
-        memcpy(at, world->options.base, 3 * sizeof *at);
+    const struct vehicle *vehicle = migrad_vehicle_find(world->mission, (uint32_t)robot);
+    return vehicle ? vehicle->separation : 0;
+}
+
+/* The first of `count` robots that `robot` would be too close to at a place, or else `count`. */
+static size_t first_too_close(const migrad_world *world, size_t robot, const double at[3],
+                              size_t count)
+{
+    for (size_t other = 0; world->mission->vehicles.count && other < count; other++) {
+        if (other != robot && world->robots[other].state != MIGRAD_ROBOT_LOST &&
+            distance(at, world->robots[other].pose.position) <
+                MAX(separation_of(world, robot), separation_of(world, other)))
+            return other;
+    }
+    return count;
+}
+
+/* On a sunflower round `centre`, from its seed `first` on: robots on one spot would have one
+ * gradient, and never part. False, with the centre, if no seed is clear of the first `count`
+ * robots.
+ */
+static bool place_near(const migrad_world *world, size_t robot, const double centre[3],
+                       size_t first, size_t count, double at[3])
+{
+    enum { SEEDS_PER_ROBOT = 64 };
+    static const double GOLDEN_ANGLE = 2.399963229728653;
+    const migrad_mission *mission = world->mission;
+    const double spacing = MAX(controller_stride(mission->controller, mission->events->models),
+                               separation_of(world, robot) / 2);
+    for (size_t seed = first; seed < first + SEEDS_PER_ROBOT * (count + 1); seed++) {
+        memcpy(at, centre, 3 * sizeof *at);
+        at[0] += spacing * sqrt((double)seed) * cos(GOLDEN_ANGLE * (double)seed);
+        at[1] += spacing * sqrt((double)seed) * sin(GOLDEN_ANGLE * (double)seed);
+        migrad_space_clamp(mission->space, at);
+        if (!space_is_drivable(mission->space, centre, at))
+            memcpy(at, centre, 3 * sizeof *at);
+        if (first_too_close(world, robot, at, count) == count)
+            return true;
+    }
+    memcpy(at, centre, 3 * sizeof *at);
+    return false;
+}
+
+void migrad_world_replace(migrad_world *world, size_t robot)
+{
+    migrad_pose pose = world->homes[robot];
+    place_near(world, robot, world->homes[robot].position, 0, world->options.robot_count,
+               pose.position);
+    world->robots[robot].pose = pose;
+    struct vehicle *vehicle = migrad_vehicle_find(world->mission, (uint32_t)robot);
+    if (vehicle)
+        vehicle->travelled = vehicle->is_tracked = vehicle->is_returning = 0;
 }
 
 /* A lattice with even gaps for any count: steady steps along x, irrational ones across. */
@@ -59,14 +103,37 @@ static void place_apart(const migrad_world *world, size_t robot, double at[3])
         at[axis] = space->min[axis] + share * (space->max[axis] - space->min[axis]);
     }
     // on a floor plan, even gaps among the nodes of its largest region
-    const struct roadmap *roadmap = &world->mission->roadmap;
-    size_t left = space->floor.drivable
+    const struct roadmap *roadmap = &world->mission->chart->roadmap;
+    size_t left = space_has_obstacles(space)
                       ? 1 + (size_t)(((double)robot + 0.5) * strides[0] * roadmap->largest_size)
                       : 0;
     for (const struct node *node = roadmap->nodes.at; left; node++) {
         left -= node->region == roadmap->largest_region;
         memcpy(at, node->at, sizeof node->at);
     }
+}
+
+static void place_freely(const migrad_world *world, size_t robot, double at[3])
+{
+    const double *base = world->options.base;
+    double centre[3];
+    if (!base)
+        place_apart(world, robot, centre);
+    place_near(world, robot, base ? base : centre, base ? robot : 0, robot, at);
+}
+
+static migrad_status check_separation(const migrad_world *world, size_t robot, migrad_error *error)
+{
+    const double *at = world->robots[robot].pose.position;
+    const size_t other = first_too_close(world, robot, at, robot);
+    if (other == robot)
+        return MIGRAD_OK;
+    const double separation = MAX(separation_of(world, robot), separation_of(world, other));
+    if (!world->options.starts)
+        return REFUSE(error, "there is no room to start %zu robots with a separation of %g",
+                      robot + 1, separation);
+    return REFUSE(error, "robots %zu and %zu start %g apart, within their separation of %g", other,
+                  robot, distance(at, world->robots[other].pose.position), separation);
 }
 
 static migrad_status place_robots(migrad_world *world, migrad_error *error)
@@ -82,10 +149,11 @@ static migrad_status place_robots(migrad_world *world, migrad_error *error)
         if (options->starts)
             robot->pose = options->starts[i];
         else
-            (options->base ? place_near : place_apart)(world, i, robot->pose.position);
+            place_freely(world, i, robot->pose.position);
         robot->pose.position_error = options->position_error;
         TRY(FIELD("starts", migrad_pose_check(&robot->pose, error)));
         TRY(FIELD("starts", check_foothold(space, robot->pose.position, "a robot's start", error)));
+        TRY(FIELD("starts", check_separation(world, i, error)));
         world->homes[i] = robot->pose;
         if (options->base)
             memcpy(world->homes[i].position, options->base, sizeof robot->pose.position);

@@ -1,8 +1,9 @@
 /* The simulated world: it answers the robots with the true μ and α. */
-#include "search/world.h"
+#include "search/world/world.h"
 
 #include "core/status.h"
 #include "likelihood/draw.h"
+#include "search/stopping.h"
 
 enum { MAX_TRUE_POINTS = 1 << 20, MAX_STEP_SIGHTINGS = 1 << 18 };
 
@@ -64,6 +65,22 @@ static migrad_status make_room_for_sightings(migrad_world *world, migrad_error *
                : NO_MEMORY(error, "the world");
 }
 
+/* Of what its own options leave open: whether robots are replaced, and where their bases are. */
+static void inform_mission(const migrad_world *world)
+{
+    migrad_mission *mission = world->mission;
+    if (mission->options.replaced == MIGRAD_UNKNOWN)
+        mission->is_replaced = !world->options.no_replacement;
+    migrad_mission_price_loss(mission, false);
+    for (size_t i = 0; i < mission->vehicles.count; i++) {
+        struct vehicle *vehicle = &mission->vehicles.at[i];
+        if (vehicle->has_base || vehicle->id >= world->options.robot_count)
+            continue;
+        memcpy(vehicle->base, world->homes[vehicle->id].position, sizeof vehicle->base);
+        vehicle->has_base = true;
+    }
+}
+
 static migrad_status set_up(migrad_world *world, const migrad_world_options *given,
                             migrad_error *error)
 {
@@ -93,7 +110,9 @@ static migrad_status set_up(migrad_world *world, const migrad_world_options *giv
         world->measurements[i].size = sizeof *world->measurements;
     TRY(FIELD("sensors", set_up_sensors(world, error)));
     TRY(migrad_world_populate(world, error));
-    return make_room_for_sightings(world, error);
+    TRY(make_room_for_sightings(world, error));
+    inform_mission(world);
+    return MIGRAD_OK;
 }
 
 migrad_status migrad_world_create(migrad_mission *mission, const migrad_world_options *options,
@@ -247,7 +266,7 @@ migrad_status migrad_world_step(migrad_world *world, migrad_mission_state *state
         if (world->options.no_replacement)
             world->robots[i].state = MIGRAD_ROBOT_LOST;
         else
-            world->robots[i].pose = world->homes[i];
+            migrad_world_replace(world, i);
     }
     TRY(migrad_mission_plan(world->mission, world->robots, count, world->plans, state, error));
     for (size_t i = 0; i < count; i++)

@@ -36,6 +36,9 @@ struct migrad_world {
 /* Puts the robots, the events and the hazards where they start. */
 migrad_status migrad_world_populate(migrad_world *world, migrad_error *error);
 
+/* Puts a new robot at its home, or as near that as the others allow. */
+void migrad_world_replace(migrad_world *world, size_t robot);
+
 /* Gives this step's verdicts. */
 migrad_status migrad_operator_judge(migrad_world *world, migrad_error *error);
 
