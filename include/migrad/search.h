@@ -28,9 +28,10 @@ typedef enum migrad_mission_state {
 
 /** What a plan asks of a robot. */
 typedef enum migrad_plan_status {
-    MIGRAD_PLAN_MOVE = 0,     /**< Follow the route. */
-    MIGRAD_PLAN_HOLD = 1,     /**< Stay and keep sensing. */
-    MIGRAD_PLAN_BLOCKED = 2,  /**< Stay: the cap or the budget of risk bars every useful route. */
+    MIGRAD_PLAN_MOVE = 0, /**< Follow the route. */
+    MIGRAD_PLAN_HOLD = 1, /**< Stay and keep sensing. */
+    MIGRAD_PLAN_BLOCKED =
+        2, /**< Stay: a limit on risk bars every useful route, or it has long been held up. */
     MIGRAD_PLAN_NONE = 3,     /**< The robot is lost, or steers itself. */
     MIGRAD_PLAN_STRANDED = 4, /**< Stay: its pose is far from any place where it may be. */
     MIGRAD_PLAN_RETURN = 5 /**< Follow the route to its base, to renew its endurance. Since 1.1. */
@@ -38,10 +39,10 @@ typedef enum migrad_plan_status {
 
 /** One robot's orders. */
 typedef struct migrad_plan {
-    migrad_pose next;          /**< Where to be after one step. */
-    double goal[3];            /**< Where the route ends. */
-    const double *route;       /**< Waypoints as x, y, z; the mission's, until it plans again. */
-    uint32_t route_length;     /**< The number of waypoints, the goal included. */
+    migrad_pose next;      /**< Where to be after one step. */
+    double goal[3];        /**< Where the route ends. */
+    const double *route;   /**< Waypoints as x, y, z; the mission's, until the next call to plan. */
+    uint32_t route_length; /**< The number of waypoints, the goal included. */
     migrad_plan_status status; /**< What to do. */
 } migrad_plan;
 

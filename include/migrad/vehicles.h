@@ -15,11 +15,9 @@ typedef struct migrad_limits {
     /** The distance that it can travel before it must be back at its base, which renews it. The
      * distance is summed over the poses that it is planned from. Default no limit. */
     double endurance;
-    /** As x, y, z. Over a flat area, z is not used. Default the world's base, or else where the
-     * robot is first planned from. */
+    /** As x, y, z. Over a flat area, z is not used. Default the one that it has: the world's,
+     * or else where it is first planned from. */
     const double *base;
-    /** What is left of its endurance now, from a gauge. Default what the mission has counted. */
-    const double *remaining;
     /** It keeps this far from every other robot, heights included. Of two robots' separations, the
      * larger holds. Robots that are closer already only part. Default 0. */
     double separation;
@@ -39,17 +37,25 @@ typedef struct migrad_limits {
 MIGRAD_API migrad_status migrad_mission_limit(migrad_mission *mission, uint32_t robot,
                                               const migrad_limits *limits, migrad_error *error);
 
+/**
+ * Says what is left of a robot's endurance, as its gauge has it for the next plan. That plan does
+ * not renew it, so a robot that is still charging waits at its base until it has enough to leave.
+ */
+MIGRAD_API migrad_status migrad_mission_gauge(migrad_mission *mission, uint32_t robot,
+                                              double remaining, migrad_error *error);
+
 /** More about one robot's last plan. */
 typedef struct migrad_plan_details {
-    uint64_t size;     /**< `sizeof` this struct. */
-    double risk;       /**< The chance that it fails on the way to the plan's `next`. */
-    double remaining;  /**< Of its endurance, before that step; infinite if it has no limit. */
-    double loss_price; /**< What the mission took the loss of a robot to cost, in points. */
-    double risk_taken; /**< By the whole team so far, as `risk_budget` counts it. */
+    uint64_t size;        /**< `sizeof` this struct. */
+    double risk;          /**< The chance that it fails on the way to the plan's `next`. */
+    double remaining;     /**< Of its endurance, before that step; infinite if it has no limit. */
+    double home_distance; /**< The way to its base, if it has an endurance; infinite if cut off. */
+    double loss_price;    /**< The events left unfound that were taken to be as bad as its loss. */
+    double risk_taken;    /**< By the whole team so far, as `risk_budget` counts it. */
 } migrad_plan_details;
 
-/** Fills in `details`, whose `size` you set, for the robot at `index` in the last plan's team. */
-MIGRAD_API migrad_status migrad_mission_describe(const migrad_mission *mission, size_t index,
+/** Fills in `details`, whose `size` you set, for the robot with this id in the last plan. */
+MIGRAD_API migrad_status migrad_mission_describe(const migrad_mission *mission, uint32_t robot,
                                                  migrad_plan_details *details, migrad_error *error);
 
 /**
@@ -61,7 +67,7 @@ MIGRAD_API migrad_status migrad_mission_risk(migrad_mission *mission, const migr
 
 /**
  * Writes the value that the planners give one step of `robot` at the centre of each of `cells`: the
- * points that it would find and place, less the price of its known risk. The grid is as for
+ * events that it would find and place, less the price of its known risk. The grid is as for
  * migrad_controller_field(). Teammates' plans are left out, and a camera is taken to look all
  * round.
  */

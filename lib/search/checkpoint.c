@@ -41,6 +41,8 @@ static uint64_t fingerprint(const migrad_mission *mission)
     FINGERPRINT(sum, "max_risk", options->max_risk);
     FINGERPRINT(sum, "duration", (double)options->duration);
     FINGERPRINT(sum, "done_below", options->done_below);
+    FINGERPRINT(sum, "loss_price", mission->has_price ? 1 + mission->loss_price : 0);
+    FINGERPRINT(sum, "risk_budget", isfinite(mission->risk_budget) ? 1 + mission->risk_budget : 0);
     return sum;
 }
 
@@ -93,6 +95,7 @@ static migrad_status keep_limits(const migrad_mission *mission, migrad_mission *
         const struct vehicle *vehicle = &mission->vehicles.at[i];
         if (!migrad_vehicle_find(fresh, vehicle->id))
             *migrad_vehicle_add(fresh, vehicle->id) = *vehicle;
+        migrad_vehicle_find(fresh, vehicle->id)->attempt = 0;
     }
     return MIGRAD_OK;
 }

@@ -34,6 +34,7 @@ const struct home_tree *migrad_home_tree(struct chart *chart, const double base[
 {
     const migrad_space *space = chart->roadmap.space;
     double at[3] = {base[0], base[1], space->dimensions == 3 ? base[2] : space->min[2]};
+    migrad_space_clamp(space, at);
     space_find_foothold(space, at, chart->roadmap.side);
     for (size_t i = 0; i < chart->homes.count; i++) {
         if (distance(chart->homes.at[i]->base, at) == 0)
@@ -61,6 +62,7 @@ void migrad_base_of(const struct turn *turn, double base[3])
            : turn->vehicle->has_base ? turn->vehicle->base
                                      : at,
            3 * sizeof *base);
+    migrad_space_clamp(turn->mission->space, base);
     base[2] = turn->mission->space->dimensions == 3 ? base[2] : at[2];
 }
 
@@ -111,10 +113,15 @@ void migrad_endurance_track(const struct turn *turn)
         vehicle->travelled = vehicle->is_tracked = vehicle->is_returning = 0;
         return;
     }
+    if (!vehicle->has_base && !turn->field) // a robot that is stranded is not at a base
+        return;
     if (!vehicle->has_base)
-        memcpy(vehicle->base, pose->position, sizeof vehicle->base);
+        migrad_base_of(turn, vehicle->base);
+    const bool is_gauged = !vehicle->is_tracked && vehicle->travelled > 0;
     vehicle->travelled += vehicle->is_tracked ? distance(vehicle->last, pose->position) : 0;
-    vehicle->has_base = vehicle->is_tracked = vehicle->is_checked = true;
+    vehicle->has_base = vehicle->is_tracked = true;
+    vehicle->is_checked |= turn->field != NULL;
+    turn->agent->home_distance = migrad_home_distance(turn, pose->position);
     memcpy(vehicle->last, pose->position, sizeof vehicle->last);
 
     // a real robot never stops on the very spot, so it is enough that it was sent there and is near
@@ -122,8 +129,8 @@ void migrad_endurance_track(const struct turn *turn)
     migrad_base_of(turn, base);
     const double *sent = turn->agent->expected, exactly = 1e-6 * turn->stride;
     const bool was_sent = hypot(sent[0] - base[0], sent[1] - base[1]) <= exactly;
-    if (distance(pose->position, base) <=
-        (was_sent ? turn->stride / 2 + 3 * pose->position_error : exactly)) {
+    if (!is_gauged && distance(pose->position, base) <=
+                          (was_sent ? turn->stride / 2 + 3 * pose->position_error : exactly)) {
         if (vehicle->is_returning)
             drop_route(turn->agent);
         vehicle->travelled = vehicle->is_returning = 0;

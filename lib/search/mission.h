@@ -17,6 +17,7 @@ struct vehicle {
     uint8_t is_returning, is_checked;
     double step, endurance, separation, turn; // 0 for no limit
     double base[3], last[3], travelled;
+    uint64_t attempt; // the last at a plan that had this robot
 };
 
 /* What the mission remembers of a robot in the team. */
@@ -31,12 +32,14 @@ struct agent {
     uint64_t heard;   // the step of its last trigger
     uint64_t looked;  // the step of its last look round
     double expected[3];
+    double home_distance;
     double risk;          // of the step that it was last sent on
     double accepted_risk; // the known risk in a step that its route was chosen with
 
-    uint64_t stalled;      // steps in a row on which it could not follow its route
-    uint64_t yields_until; // the step until which it makes way for a teammate
-    double yields_to[3];
+    uint64_t stalled;                    // steps in a row on which it could not follow its route
+    uint64_t yields_until;               // the step until which it makes way for a teammate
+    double yields_from[3], yields_to[3]; // the ends of that one's way
+    double yields_by;                    // how far it keeps from that
 
     uint64_t passed, waypoint_count, claim_count;
     double waypoints[MAX_WAYPOINTS][3];

@@ -9,6 +9,7 @@
 #include "search/steer.h"
 #include "search/stopping.h"
 #include "search/storage.h"
+#include "search/traffic.h"
 #include "search/tuning.h"
 #include "search/turns.h"
 
@@ -77,6 +78,7 @@ static void brief(const struct turn *turn)
     agent->status =
         turn->robot->state == MIGRAD_ROBOT_READY ? MIGRAD_PLAN_STRANDED : MIGRAD_PLAN_NONE;
     agent->risk = 0;
+    memcpy(agent->expected, turn->next.position, sizeof agent->expected);
     drop_route(agent);
     if (turn->robot->state == MIGRAD_ROBOT_TEAMMATE)
         claim_for_teammate(turn);
@@ -91,9 +93,16 @@ static void choose_route(struct turn *turn)
     struct agent *agent = turn->agent;
     struct vehicle *vehicle = turn->vehicle;
     const uint32_t goal = agent->goal;
-    if (!vehicle->is_returning)
+    if (mission->step == agent->yields_until)
+        drop_route(agent);
+    if (is_yielding(turn) && !agent->due) {
+        migrad_route_aside(turn);
+        agent->due = agent->yields_until;
+        agent->status = has_route(agent) ? MIGRAD_PLAN_MOVE : MIGRAD_PLAN_HOLD;
+    }
+    if (!vehicle->is_returning && !is_yielding(turn))
         mission->planner->route(turn);
-    if (!has_endurance(turn))
+    if (!has_endurance(turn) || (vehicle->is_returning && is_yielding(turn)))
         return;
     vehicle->is_returning |=
         vehicle->travelled > 0 && endurance_left(turn) < migrad_reserve_at(turn, turn->foothold) +
@@ -106,6 +115,7 @@ static void choose_route(struct turn *turn)
         migrad_claims_release(mission->chart, agent);
         migrad_route_home(turn);
         agent->status = MIGRAD_PLAN_RETURN;
+        agent->yields_until = 0;
         agent->due = UINT64_MAX;
     }
 }
@@ -149,9 +159,9 @@ static void write_plan(const struct turn *turn, migrad_plan *plan)
     const bool goes_on = has_route(agent);
     *plan = (migrad_plan){turn->next,
                           {0},
-                          goes_on ? agent->waypoints[agent->passed] : turn->next.position,
+                          goes_on ? agent->waypoints[agent->passed] : agent->expected,
                           goes_on ? (uint32_t)(agent->waypoint_count - agent->passed) : 1,
-                          agent->status};
+                          is_stuck(turn) ? MIGRAD_PLAN_BLOCKED : agent->status};
     memcpy(plan->goal, plan->route + 3 * (size_t)(plan->route_length - 1), sizeof plan->goal);
 }
 

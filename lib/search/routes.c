@@ -6,6 +6,7 @@
 #include "search/claims.h"
 #include "search/endurance.h"
 #include "search/field.h"
+#include "search/traffic.h"
 #include "search/waypoints.h"
 
 enum { FEWEST_NODES = 100, CLAIMED_NODES = 24 };
@@ -29,7 +30,7 @@ static struct node_value discounted(const struct route_search *search, uint32_t 
     const uint32_t tile = tile_of(chart, node);
     const bool is_toured = tile != NO_NODE && chart->toured[tile];
     value.finding *= interest * (is_toured ? (float)(1 - DEFERENCE) : unclaimed);
-    value.placing *= interest * unclaimed;
+    value.placing *= interest * interest * unclaimed; // readings from one place tell ever less
     // ground beyond the robots' reach is thinned ever more slowly, so its pull must fade fast
     value.finding_appeal *= interest * interest * interest * interest;
     value.placing_appeal *= interest;
@@ -49,6 +50,14 @@ static bool is_capped(const struct turn *turn, uint32_t from, uint32_t to)
            value_at(turn, to).risk >= value_at(turn, from).risk;
 }
 
+/* What crossing a node costs on top, in steps for each step, where teammates stand in the way. */
+static float jam_at(const struct turn *turn, uint32_t node)
+{
+    enum { JAMMED = 30 };
+    const double *at = turn->mission->chart->roadmap.nodes.at[node].at;
+    return migrad_traffic_is_jammed(turn, at, at) ? JAMMED : 0;
+}
+
 static void relax(struct route_search *search, uint32_t from)
 {
     const struct turn *turn = search->turn;
@@ -65,7 +74,7 @@ static void relax(struct route_search *search, uint32_t from)
             const struct node_value value = discounted(search, to);
             chart->sums[to].pace =
                 1 / (1 + (float)ATTRACTION * (value.finding + value.placing) * per_best) +
-                value.known * per_risk + delay * value.unknown;
+                value.known * per_risk + delay * value.unknown + jam_at(turn, to);
         }
         if (is_capped(turn, from, to)) {
             const struct node_value value = discounted(search, to);
@@ -131,6 +140,8 @@ struct best_route migrad_route_search(const struct turn *turn, size_t most_nodes
                                   {NO_NODE}};
     struct best_route *best = &search.best;
     const double stay = STAY * search.crossing;
+    const double richest =
+        MAX(turn->field->best, migrad_value_usual(turn->mission, &turn->footprint));
     size_t settled = 0;
     tree_start(tree, turn->start);
     while (settled < most_nodes) {
@@ -140,9 +151,8 @@ struct best_route migrad_route_search(const struct turn *turn, size_t most_nodes
             break;
         consider(&search, tree->path[settled++] = node);
         // even the best of goals would not pay for a longer way, or this step has surveyed its fill
-        const bool is_far =
-                       settled > FEWEST_NODES &&
-                       best->rate * (chart->sums[node].steps + stay) > turn->field->best * stay,
+        const bool is_far = settled > FEWEST_NODES &&
+                            best->rate * (chart->sums[node].steps + stay) > richest * stay,
                    is_late = settled > FEWEST_NODES / 4 && chart->surveyed >= SURVEYS_PER_STEP;
         if (best->has_appeal && (is_far || is_late))
             break;
@@ -165,12 +175,14 @@ struct best_route migrad_route_seek(const struct turn *turn)
                             (agent->is_idle && mission->step - agent->looked < rest);
     struct best_route best =
         migrad_route_search(turn, (size_t)(was_barren ? NEAR_NODES / 4 : NEAR_NODES));
-    if (!best.has_appeal && !best.is_exhaustive && !was_barren &&
+    const bool is_poor = best.rate < POOR_ROUTE * migrad_value_usual(mission, &turn->footprint) &&
+                         mission->step - agent->looked >= 2 * rest;
+    if ((!best.has_appeal || is_poor) && !best.is_exhaustive && !was_barren &&
         mission->last_wide_search != mission->step) {
-        mission->last_wide_search = mission->step;
+        mission->last_wide_search = agent->looked = mission->step;
         best = migrad_route_search(turn, SIZE_MAX);
     }
-    if (!was_barren)
+    if (!was_barren && best.is_exhaustive)
         agent->looked = mission->step;
     const bool waits = best.is_barred || (value_at(turn, turn->start).known > NEAR_HAZARD &&
                                           may_wait(mission->chart, turn->start));
@@ -221,6 +233,7 @@ bool migrad_route_extend(const struct turn *turn, const double to[3], double ris
 {
     const migrad_mission *mission = turn->mission;
     if (!space_is_drivable(mission->space, route_end(turn), to) ||
+        migrad_traffic_is_jammed(turn, route_end(turn), to) ||
         (mission->hazards && mission->options.max_risk > 0) || // which only nodes are checked for
         migrad_value_risk(turn, to, risk_blur(mission)).worst_known > risk)
         return false;
@@ -242,7 +255,8 @@ static bool search_to(const struct turn *turn, uint32_t goal, double risk, size_
         EACH_EDGE(edge, roadmap, node)
         {
             const double known = turn->mission->hazards ? value_at(turn, edge->to).known : 0,
-                         cost = edge->length * (1 + MIN(known / risk, 1e9)),
+                         cost =
+                             edge->length * (1 + MIN(known / risk, 1e9) + jam_at(turn, edge->to)),
                          ahead =
                              distance(roadmap->nodes.at[edge->to].at, roadmap->nodes.at[goal].at);
             if (!is_capped(turn, node, edge->to))
@@ -296,10 +310,11 @@ void migrad_route_home(const struct turn *turn)
     struct chart *chart = turn->mission->chart;
     double base[3];
     migrad_base_of(turn, base);
-    if (turn->mission->hazards &&
+    if ((turn->mission->hazards || agent->stalled) &&
         isfinite(migrad_route_to(turn, base, NEAR_HAZARD / 10, SIZE_MAX))) {
         finish_at(turn, base);
-        if (migrad_waypoints_length(turn) + migrad_home_distance(turn, route_end(turn)) <=
+        if (HOME_MARGIN * migrad_waypoints_length(turn) +
+                migrad_home_distance(turn, route_end(turn)) <=
             endurance_left(turn))
             return;
     }
@@ -315,4 +330,37 @@ void migrad_route_home(const struct turn *turn)
         chart->tree.path[count++] = node;
     migrad_waypoints_draw(turn, chart->tree.path + (count > 1), count - (count > 1), NULL);
     finish_at(turn, base);
+}
+
+void migrad_route_aside(const struct turn *turn)
+{
+    struct chart *chart = turn->mission->chart;
+    const struct roadmap *roadmap = &chart->roadmap;
+    struct tree *tree = &chart->tree;
+    turn->agent->waypoint_count = turn->agent->passed = 0;
+    if (migrad_traffic_is_clear_of_way(turn->agent, turn->foothold))
+        return;
+    tree_start(tree, turn->start);
+    for (uint32_t node = tree_settle(tree), settled = 0; node != NO_NODE && settled++ < NEAR_NODES;
+         node = tree_settle(tree)) {
+        const double *at = roadmap->nodes.at[node].at,
+                     place[3] = {at[0], at[1],
+                                 roadmap->grid.dimensions == 3 ? at[2] : turn->foothold[2]},
+                     way = (tree->branches[node].cost + 1) * roadmap->side;
+        if (migrad_traffic_is_clear_of_way(turn->agent, place) &&
+            (!has_endurance(turn) ||
+             way + HOME_MARGIN * migrad_home_distance(turn, place) <= endurance_left(turn))) {
+            size_t count;
+            const uint32_t *nodes = tree_path(tree, node, &count);
+            turn->agent->accepted_risk = KNOWN_DANGER;
+            turn->agent->goal = NO_NODE;
+            migrad_waypoints_draw(turn, nodes + (count > 1), count - (count > 1), NULL);
+            return;
+        }
+        EACH_EDGE(edge, roadmap, node)
+        {
+            if (!jam_at(turn, edge->to))
+                tree_offer(tree, node, edge->to, tree->branches[node].cost + edge->length, 0);
+        }
+    }
 }

@@ -30,6 +30,9 @@ bool migrad_route_extend(const struct turn *turn, const double to[3], double ris
  * the known risk of the way; infinity, and no route, if none was found among `most_nodes`. */
 double migrad_route_to(const struct turn *turn, const double to[3], double risk, size_t most_nodes);
 
+/* Makes the route the shortest way off the path of a teammate that has asked for it. */
+void migrad_route_aside(const struct turn *turn);
+
 /* Makes the route a way to the base that its endurance suffices for. */
 void migrad_route_home(const struct turn *turn);
 

@@ -2,6 +2,7 @@
 
 #include "search/endurance.h"
 #include "search/field.h"
+#include "search/traffic.h"
 #include "search/waypoints.h"
 
 enum { SIDESTEPS = 12 }; // directions, each at two speeds
@@ -12,43 +13,8 @@ static const double KEEP_RIGHT = 0.15;
 /* A robot that a teammate bars would rather lose this share of a step than wait. */
 static const double IMPATIENCE = 0.6;
 
-/* The steps after which a robot that is held up asks anyone to make way, whatever their rank. */
-enum { LONGEST_STALL = 12 };
-
-/* The least distance between two robots that each go straight, during one step. */
-static double closest_approach(const double from[3], const double to[3], const struct turn *other)
-{
-    double gap[3], drift[3], along = 0, speed = 0, least = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        gap[axis] = from[axis] - other->robot->pose.position[axis];
-        drift[axis] = to[axis] - other->next.position[axis] - gap[axis];
-        along -= gap[axis] * drift[axis];
-        speed += square(drift[axis]);
-    }
-    const double when = speed > 0 ? clamp(along / speed, 0, 1) : 0;
-    for (int axis = 0; axis < 3; axis++)
-        least += square(gap[axis] + when * drift[axis]);
-    return sqrt(least);
-}
-
-/* A teammate that the move comes too close to, or NULL. Those that have not had their turn are
- * taken to stay, so staying is always allowed. Robots that are too close already may part. */
-static const struct turn *in_the_way(const struct turn *turn, const double to[3])
-{
-    const migrad_mission *mission = turn->mission;
-    const double *from = turn->robot->pose.position;
-    for (size_t i = 0; mission->vehicles.count && i < mission->turns.count; i++) {
-        const struct turn *other = &mission->turns.at[i];
-        const double separation = MAX(turn->vehicle->separation, other->vehicle->separation);
-        if (other == turn || separation == 0 || other->robot->state == MIGRAD_ROBOT_LOST)
-            continue;
-        const double gap = distance(from, other->robot->pose.position);
-        if (gap < separation + turn->stride + other->stride &&
-            closest_approach(from, to, other) < MIN(separation * (1 + 1e-9), gap))
-            return other;
-    }
-    return NULL;
-}
+/* A robot that teammates hold up plans again every so many steps. */
+enum { STALLS_PER_PLAN = 4 };
 
 static struct move_risk risk_of_staying(const struct turn *turn)
 {
@@ -62,11 +28,8 @@ static bool is_within_risk_limits(const struct turn *turn, struct move_risk risk
     const double cap = mission->options.max_risk;
     if (cap == 0 && isinf(mission->risk_budget))
         return true;
-    // each robot may take half of its share of what is left, since standing still has risks too
-    const double allowed =
-        MAX(mission->risk_budget - mission->risk_taken, 0) / (2 * (double)mission->turns.count);
+    const double allowed = MAX(SPENDABLE * mission->risk_budget - mission->risk_taken, 0);
     const bool is_over_budget = risk.caused > allowed && !turn->vehicle->is_returning;
-    turn->agent->is_spent |= is_over_budget && risk.caused - risk.known > allowed;
     return !((cap > 0 && risk.total > cap) || is_over_budget) ||
            risk.total < risk_of_staying(turn).total;
 }
@@ -123,12 +86,14 @@ static bool step_towards(const struct turn *turn, const double aim[3], const dou
     return false;
 }
 
-/* What a move is worth when the route's own cannot be taken, in steps of progress towards `aim`. */
+/* What a move is worth when the route's own cannot be taken, in steps towards `aim`. */
 static double progress(const struct turn *turn, const double aim[3], const double to[3])
 {
-    const double *from = turn->robot->pose.position, way = distance(from, aim) + 1e-300;
-    const double rightwards =
-        ((to[0] - from[0]) * (aim[1] - from[1]) - (to[1] - from[1]) * (aim[0] - from[0])) / way;
+    const double *from = turn->robot->pose.position;
+    const double way = distance(from, aim) + 1e-300,
+                 rightwards = ((to[0] - from[0]) * (aim[1] - from[1]) -
+                               (to[1] - from[1]) * (aim[0] - from[0])) /
+                              way;
     return (way - distance(to, aim) + KEEP_RIGHT * rightwards) / turn->stride;
 }
 
@@ -147,7 +112,7 @@ static migrad_pose sidestep(const struct turn *turn, const double aim[3], double
         migrad_pose pose = moved(turn, direction, length, 0);
         double score = progress(turn, aim, pose.position);
         if (score <= best_score || !is_in_bounds(turn, pose.position) ||
-            in_the_way(turn, pose.position) || !leaves_way_home(turn, pose.position))
+            migrad_traffic_in_the_way(turn, pose.position) || !leaves_way_home(turn, pose.position))
             continue;
         // one that cannot turn so far begins to, on the spot, so ways that it faces count for more
         const double off = fabs(remainder(direction - turn->robot->pose.heading, 2 * M_PI));
@@ -163,40 +128,6 @@ static migrad_pose sidestep(const struct turn *turn, const double aim[3], double
     return best;
 }
 
-/* Who makes way: an idle robot, else one that is not on its way home, else the later in the team.
- */
-static bool outranks(const struct turn *turn, const struct turn *other)
-{
-    if (turn->agent->stalled > LONGEST_STALL || !has_route(other->agent))
-        return true;
-    if (turn->vehicle->is_returning && other->vehicle->is_returning)
-        return migrad_home_distance(turn, turn->foothold) <
-               migrad_home_distance(other, other->foothold);
-    return turn->vehicle->is_returning || (!other->vehicle->is_returning && turn < other);
-}
-
-static void ask_for_way(const struct turn *turn, const struct turn *other)
-{
-    const uint64_t step = turn->mission->step;
-    if (!other->field || turn->agent->stalled < 2 || !outranks(turn, other))
-        return;
-    // long enough for it to turn round, and go a step
-    const double turning = other->vehicle->turn > 0 ? MIN(M_PI / other->vehicle->turn, 1e6) : 0;
-    other->agent->yields_until = step + 2 + (uint64_t)turning;
-    memcpy(other->agent->yields_to, turn->robot->pose.position, sizeof other->agent->yields_to);
-}
-
-static migrad_pose make_way(const struct turn *turn)
-{
-    const double *from = turn->robot->pose.position, *other = turn->agent->yields_to;
-    double aim[3];
-    for (int axis = 0; axis < 3; axis++)
-        aim[axis] = from[axis] + (from[axis] - other[axis]) * 4 * turn->stride /
-                                     (distance(from, other) + 1e-300);
-    turn->agent->due = turn->vehicle->is_returning ? 0 : turn->agent->due;
-    return sidestep(turn, aim, -IMPATIENCE);
-}
-
 /* The route was chosen on older surveys, so it is chosen again; and a goal that keeps leading into
  * trouble loses its pull. */
 static void stall(const struct turn *turn, bool is_risky)
@@ -206,7 +137,7 @@ static void stall(const struct turn *turn, bool is_risky)
     agent->stalled++;
     if (is_risky)
         migrad_field_forget(chart, turn->robot->pose.position, turn->stride + chart->roadmap.side);
-    if (is_risky || turn->vehicle->is_returning || agent->stalled % LONGEST_STALL == 0)
+    if (is_risky || agent->stalled % STALLS_PER_PLAN == 1)
         agent->due = 0;
     if (agent->goal != NO_NODE)
         chart->lingered[agent->goal] += (float)MIN(turn->stride / chart->roadmap.side, 1);
@@ -226,7 +157,7 @@ static migrad_pose follow(const struct turn *turn, struct move_risk *risk)
     if (!space_is_drivable(turn->mission->space, turn->robot->pose.position, waypoint))
         waypoint = aim;
     const bool gets_there = step_towards(turn, aim, waypoint, &pose);
-    const struct turn *other = in_the_way(turn, pose.position);
+    const struct turn *other = migrad_traffic_in_the_way(turn, pose.position);
     *risk = migrad_value_risk(turn, pose.position, 0);
     const bool is_barred = distance(pose.position, turn->robot->pose.position) > 0 &&
                            !is_within_risk_limits(turn, *risk),
@@ -237,13 +168,20 @@ static migrad_pose follow(const struct turn *turn, struct move_risk *risk)
             agent->passed = passed;
         else if (waypoint != aim) // it cuts the corners that the step would have passed
             agent->passed = MIN(passed, agent->waypoint_count - 1);
-        agent->stalled = 0;
+        agent->stalled = is_yielding(turn) ? agent->stalled : 0;
         return pose;
     }
     stall(turn, is_barred || is_risky);
     if (other)
-        ask_for_way(turn, other);
-    pose = sidestep(turn, waypoint, other && !turn->vehicle->is_returning ? -IMPATIENCE : 0);
+        migrad_traffic_ask_for_way(turn, other, waypoint);
+    agent->is_spent |=
+        is_barred && risk->caused - risk->known >
+                         SPENDABLE * turn->mission->risk_budget - turn->mission->risk_taken;
+    // one that is going home has no endurance to spare for a sidestep that gains little
+    pose = sidestep(turn, waypoint,
+                    !other                        ? 0
+                    : turn->vehicle->is_returning ? KEEP_RIGHT
+                                                  : -IMPATIENCE);
     if (is_barred && distance(pose.position, turn->robot->pose.position) == 0) {
         agent->status = MIGRAD_PLAN_BLOCKED;
         drop_route(agent);
@@ -256,14 +194,16 @@ void migrad_steer(struct turn *turn)
     migrad_mission *mission = turn->mission;
     struct agent *agent = turn->agent;
     turn->next.heading = turned_towards(turn, turn->next.heading);
-    const bool yields = mission->step < agent->yields_until;
-    struct move_risk risk;
-    const migrad_pose pose = yields ? make_way(turn) : follow(turn, &risk);
-    if (yields || agent->stalled)
+    const bool waits = turn->vehicle->is_returning && !is_yielding(turn) &&
+                       (migrad_traffic_must_queue(turn) || !has_route(agent));
+    struct move_risk risk = {0};
+    const migrad_pose pose = waits ? turn->next : follow(turn, &risk);
+    agent->stalled += waits;
+    if (agent->stalled)
         risk = migrad_value_risk(turn, pose.position, 0);
     const bool is_free_to_look =
         turn->vehicle->turn == 0 ||
-        (!has_route(agent) && distance(pose.position, turn->robot->pose.position) == 0 && !yields);
+        (!has_route(agent) && distance(pose.position, turn->robot->pose.position) == 0);
     turn->next = pose;
     if (turn->sensor->directional && !turn->is_aimed && is_free_to_look)
         migrad_value_aim(turn, &turn->next);

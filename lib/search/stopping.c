@@ -11,8 +11,9 @@ static bool is_still_learning(const migrad_mission *mission)
     for (size_t i = 0; i < mission->turns.count; i++) {
         const struct turn *turn = &mission->turns.at[i];
         const uint32_t node = turn->agent->goal == NO_NODE ? turn->start : turn->agent->goal;
-        if (turn->field && !turn->agent->is_spent &&
-            net_value(mission, turn->field->nodes[node]) * interest_in(mission->chart, node) >
+        if (turn->field && !turn->agent->is_spent && !is_stuck(turn) &&
+            net_value(mission, turn->field->nodes[node]) *
+                    square(interest_in(mission->chart, node)) >
                 LEAST_VALUE)
             return true;
     }
@@ -26,7 +27,7 @@ migrad_mission_state migrad_mission_state_now(const migrad_mission *mission)
         const struct turn *turn = &mission->turns.at[i];
         present += !turn->agent->is_lost;
         steered += turn->field != NULL;
-        idle += turn->field && (turn->agent->is_idle || turn->agent->is_spent);
+        idle += turn->field && (turn->agent->is_idle || turn->agent->is_spent || is_stuck(turn));
     }
     if (!present)
         return MIGRAD_MISSION_TEAM_LOST;

@@ -77,10 +77,11 @@ static void stream_waypoints(void *object, struct archive *archive)
 
 static bool agent_is_sound(const struct agent *agent)
 {
-    bool is_sound =
-        agent->passed <= agent->waypoint_count && agent->waypoint_count <= MAX_WAYPOINTS &&
-        (unsigned)agent->status <= MIGRAD_PLAN_RETURN && is_place(agent->expected) &&
-        is_place(agent->yields_to) && agent->accepted_risk >= 0 && is_amount(agent->risk);
+    bool is_sound = agent->passed <= agent->waypoint_count &&
+                    agent->waypoint_count <= MAX_WAYPOINTS &&
+                    (unsigned)agent->status <= MIGRAD_PLAN_RETURN && is_place(agent->expected) &&
+                    is_place(agent->yields_from) && is_place(agent->yields_to) &&
+                    agent->accepted_risk >= 0 && is_amount(agent->risk);
     for (size_t i = 0; is_sound && i < agent->waypoint_count; i++)
         is_sound = is_place(agent->waypoints[i]);
     return is_sound;
@@ -112,6 +113,9 @@ static void archive_robots(void *object, struct archive *archive)
     ARCHIVE_COLUMN(archive, "accepted_risk", mission->agents, accepted_risk);
     ARCHIVE_COLUMN(archive, "stalled", mission->agents, stalled);
     ARCHIVE_COLUMN(archive, "yields_until", mission->agents, yields_until);
+    ARCHIVE_COLUMN(archive, "home_distance", mission->agents, home_distance);
+    ARCHIVE_COLUMN(archive, "yields_from", mission->agents, yields_from);
+    ARCHIVE_COLUMN(archive, "yields_by", mission->agents, yields_by);
     ARCHIVE_COLUMN(archive, "yields_to", mission->agents, yields_to);
     if (mission->planner->archive && mission->agents.count)
         mission->planner->archive(mission, archive);

@@ -15,8 +15,11 @@ static const double NODES_BY_HAZARD = 1.1;
 /* A swath ends where one pass gives a point this many triggers: it is then missed 1 time in 7. */
 static const double SWATH_TRIGGERS = 2;
 
-/* Tiles are this many swaths across. Their number is rounded up, and overlap is pure waste. */
-static const double TILE_SWATHS = 1.02;
+/* Tiles are this many swaths across, so that lanes leave no slivers between them. Where the mission
+ * is too short to cover the area, overlap is pure waste, and they are the second; their number is
+ * rounded up. */
+static const double TILE_SWATHS = 0.96;
+static const double HURRIED_TILE_SWATHS = 1.02;
 
 /* The roadmaps are laid again when the team's footprint has changed by this factor. */
 static const double RESCALE = 1.4;
@@ -40,7 +43,7 @@ static const double LEAST_VALUE = 2e-7;
 
 /* Passes through a node that halve its value. What never pays off must lose its pull. A pass counts
  * as the share of the points that it finds, or at least the second. */
-static const double PATIENCE = 12;
+static const double PATIENCE = 8;
 static const double WEAKEST_PASS = 0.1;
 
 /* Risk */
@@ -98,6 +101,9 @@ static const double STALE = 2;
 /* The nodes that a search settles: for a detour from a good tour, and before it turns wide. */
 static const double DETOUR_NODES = 60;
 static const double NEAR_NODES = 300;
+
+/* A robot whose best route nearby earns less than this share of the usual rate looks everywhere. */
+static const double POOR_ROUTE = 0.1;
 
 /* Tours */
 
@@ -157,6 +163,16 @@ static const double FIRST_ROUNDS = 16;
  */
 static const double HOME_MARGIN = 1.05;
 static const double HAZARD_MARGIN = 1.25;
+
+/* In separations: robots that queue for a base wait this far from it and from each other, which
+ * leaves room to pass between them. */
+static const double QUEUE_GAP = 2.2;
+
+/* The steps after which a robot that is held up counts as blocked. */
+static const double LONGEST_STALL = 200;
+
+/* The share of a budget of risk that moves may spend. Standing still has risks too. */
+static const double SPENDABLE = 0.9;
 
 /* While it turns, a robot keeps at least this share of its speed, unless a wall is in the way. */
 static const double CREEP = 0.05;

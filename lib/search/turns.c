@@ -66,6 +66,7 @@ migrad_status migrad_turn_init(migrad_mission *mission, const migrad_robot *robo
     turn->vehicle = turn->vehicle ? turn->vehicle : &mission->unlimited;
     turn->stride = turn->vehicle->step > 0 ? turn->vehicle->step
                                            : controller_stride(mission->controller, turn->sensor);
+    turn->stride = fmin(turn->stride, distance(mission->space->min, mission->space->max));
     memcpy(turn->foothold, robot->pose.position, sizeof turn->foothold);
     turn->footprint = (struct footprint){robot->sensor, turn->stride, robot->pose.position[2]};
     if (robot->state == MIGRAD_ROBOT_LOST)
@@ -105,7 +106,11 @@ struct spacing migrad_spacing_for(const migrad_mission *mission, const struct tu
         logs += weight * log(footprint->swath);
         weights += weight;
     }
-    spacing.tiles = weights > 0 ? TILE_SWATHS * exp(logs / weights) : 0;
+    const double *min = mission->space->min, *max = mission->space->max,
+                 coverable = (double)mission->options.duration * weights;
+    const bool is_hurried = coverable > 0 && coverable < (max[0] - min[0]) * (max[1] - min[1]);
+    spacing.tiles =
+        weights > 0 ? (is_hurried ? HURRIED_TILE_SWATHS : TILE_SWATHS) * exp(logs / weights) : 0;
     return spacing;
 }
 
@@ -147,13 +152,11 @@ static struct value_field *claim_field(const struct turn *turn)
 static migrad_status find_home(struct turn *turn, migrad_error *error)
 {
     const migrad_mission *mission = turn->mission;
-    const struct vehicle *vehicle = turn->vehicle;
-    for (const struct turn *other = mission->turns.at; !vehicle->is_checked && other < turn;
-         other++) {
-        if (other->vehicle == vehicle)
-            return REFUSE(error, "two robots have the id %u, so their endurance cannot be counted",
-                          vehicle->id);
-    }
+    struct vehicle *vehicle = turn->vehicle;
+    if (vehicle->attempt == mission->attempt)
+        return REFUSE(error, "two robots have the id %u, so their endurance cannot be counted",
+                      vehicle->id);
+    vehicle->attempt = mission->attempt;
     if (space_has_obstacles(mission->space)) {
         turn->home =
             migrad_home_tree(mission->chart, vehicle->has_base ? vehicle->base : turn->foothold);

@@ -3,6 +3,9 @@
 #include "search/turns.h"
 #include "search/value.h"
 
+/* Such as DBL_MAX. */
+static const double NO_LIMIT = 1e100;
+
 static migrad_status check_base(const migrad_space *space, const double base[3],
                                 migrad_error *error)
 {
@@ -25,10 +28,6 @@ static migrad_status check_limits(const migrad_mission *mission, const migrad_li
     TRY(FIELD("turn", migrad_check_amount(limits->turn, "the turn", error)));
     if (limits->base)
         TRY(FIELD("base", check_base(space, limits->base, error)));
-    if (limits->remaining && !(*limits->remaining >= 0 && *limits->remaining <= limits->endurance))
-        return FIELD("remaining",
-                     REFUSE(error, "what remains, %g, must be from 0 to the endurance of %g",
-                            *limits->remaining, limits->endurance));
     const double step = limits->step > 0
                             ? limits->step
                             : controller_stride(mission->controller, mission->events->models);
@@ -58,38 +57,53 @@ migrad_status migrad_mission_limit(migrad_mission *mission, uint32_t robot,
         return NO_MEMORY(error, "the limits");
     struct vehicle *vehicle = migrad_vehicle_add(mission, robot);
     vehicle->is_checked &= !own.base || distance(own.base, vehicle->base) == 0;
-    vehicle->step = own.step;
-    vehicle->endurance = own.endurance;
+    vehicle->step = MIN(own.step, NO_LIMIT / 2);
+    vehicle->endurance = own.endurance < NO_LIMIT ? own.endurance : 0;
     vehicle->separation = own.separation;
     vehicle->turn = own.turn < M_PI ? own.turn : 0;
-    vehicle->is_returning &= own.endurance > 0;
+    vehicle->is_returning &= vehicle->endurance > 0;
     if (own.base) {
         memcpy(vehicle->base, own.base, sizeof vehicle->base);
         vehicle->has_base = true;
     }
-    if (own.remaining) { // which counts the move since the last plan
-        vehicle->travelled = own.endurance - *own.remaining;
-        vehicle->is_tracked = false;
-    }
     return MIGRAD_OK;
 }
 
-migrad_status migrad_mission_describe(const migrad_mission *mission, size_t index,
+migrad_status migrad_mission_gauge(migrad_mission *mission, uint32_t robot, double remaining,
+                                   migrad_error *error)
+{
+    struct vehicle *vehicle = mission ? migrad_vehicle_find(mission, robot) : NULL;
+    if (!vehicle || vehicle->endurance == 0)
+        return REFUSE(error, "need a mission in which robot %u has an endurance", robot);
+    if (!(remaining >= 0 && remaining <= vehicle->endurance))
+        return REFUSE(error, "what remains, %g, must be from 0 to the endurance of %g", remaining,
+                      vehicle->endurance);
+    vehicle->travelled = vehicle->endurance - remaining;
+    vehicle->is_tracked = false; // the gauge has counted the move since the last plan
+    return MIGRAD_OK;
+}
+
+migrad_status migrad_mission_describe(const migrad_mission *mission, uint32_t robot,
                                       migrad_plan_details *details, migrad_error *error)
 {
     if (!mission || !details)
         return REFUSE(error, "need a mission and a place for the details");
-    if (index >= mission->agents.count)
-        return REFUSE(error, "there is no robot %zu: the last plan had %zu", index,
-                      mission->agents.count);
+    size_t index = 0;
+    while (index < mission->agents.count && mission->agents.at[index].id != robot)
+        index++;
+    if (index == mission->agents.count)
+        return REFUSE(error, "the last plan had no robot %u", robot);
     migrad_plan_details ours;
     TRY(migrad_adopt(&ours, sizeof ours, details, "plan details", error));
     const struct agent *agent = &mission->agents.at[index];
     const struct vehicle *vehicle = migrad_vehicle_find(mission, agent->id);
     ours = (migrad_plan_details){
-        sizeof ours, agent->risk,
+        sizeof ours,
+        agent->risk,
         vehicle && vehicle->endurance > 0 ? vehicle->endurance - vehicle->travelled : INFINITY,
-        mission->loss_price, mission->risk_taken};
+        agent->home_distance,
+        mission->loss_price,
+        mission->risk_taken};
     migrad_deliver(details, &ours, sizeof ours);
     return MIGRAD_OK;
 }

@@ -1,4 +1,5 @@
 /* Limits are checked from the flown paths alone. */
+#include "search/mission.h"
 #include "support/missions.h"
 #include "support/rooms.h"
 
@@ -76,6 +77,50 @@ TEST_EACH(every_planner_keeps_every_limit_and_still_finds, 12)
     go_home(&outing);
 }
 
+/* The base is near a corner, and all come back at about the same time. */
+TEST_EACH(robots_queue_for_a_base_that_they_share, 6)
+{
+    enum { MOST = 5 };
+    const size_t count = 3 + _i % 3;
+    migrad_limits limits[MOST];
+    for (size_t i = 0; i < count; i++)
+        limits[i] = (migrad_limits){.endurance = 70, .separation = 2.5, .turn = _i < 3 ? 0 : 0.6};
+    struct outing outing = limited(make_space(60, 0), (migrad_mission_options){0}, limits, count);
+    double travelled[MOST] = {0};
+    int sorties[MOST] = {0};
+    for (int step = 0; step < 1000; step++) {
+        take_step(&outing);
+        for (size_t i = 0; i < count; i++) {
+            const double *at = outing.view.robots[i].pose.position;
+            TRUE((travelled[i] += distance(outing.view.readings[i].pose.position, at)) <= 70);
+            if (distance(at, BASE) < 1e-9) {
+                sorties[i] += travelled[i] > 20;
+                travelled[i] = 0;
+            }
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        TRUE(sorties[i] >= 2 && outing.mission->agents.at[i].stalled < 100);
+    go_home(&outing);
+}
+
+TEST(a_robot_whose_base_stays_taken_is_blocked)
+{
+    struct outing outing = limited(make_space(20, 0), (migrad_mission_options){0},
+                                   &(migrad_limits){.endurance = 30, .separation = 2}, 1);
+    migrad_robot robots[] = {{0, .pose = {{9, 2}}}, {1, MIGRAD_ROBOT_TEAMMATE, .pose = {{2, 2}}}};
+    migrad_plan plans[2];
+    for (int step = 0; step < 400; step++) {
+        OK(migrad_mission_plan(outing.mission, robots, 2, plans, &outing.state, &error));
+        robots[0].pose = plans[0].next;
+    }
+    migrad_plan_details details = {sizeof details};
+    OK(migrad_mission_describe(outing.mission, 0, &details, &error));
+    TRUE(plans[0].status == MIGRAD_PLAN_BLOCKED && outing.state == MIGRAD_MISSION_OUT_OF_REACH);
+    TRUE(details.remaining > details.home_distance);
+    go_home(&outing);
+}
+
 TEST(what_endurance_cannot_reach_is_out_of_reach)
 {
     struct outing outing = limited(make_space(40, 0), (migrad_mission_options){0},
@@ -91,7 +136,7 @@ TEST(what_endurance_cannot_reach_is_out_of_reach)
 
 TEST(a_gauge_sends_a_robot_home_and_a_checkpoint_remembers)
 {
-    migrad_limits limits = {sizeof limits, .endurance = 100, .base = BASE};
+    const migrad_limits limits = {sizeof limits, .endurance = 100, .base = BASE};
     struct outing first = limited(make_space(20, 0), (migrad_mission_options){0}, &limits, 1),
                   second = set_out(make_space(20, 0),
                                    (migrad_mission_options){.events = &EVENTS, .step = 0.4},
@@ -100,8 +145,8 @@ TEST(a_gauge_sends_a_robot_home_and_a_checkpoint_remembers)
     migrad_plan plan;
     OK(migrad_mission_plan(first.mission, &robot, 1, &plan, NULL, &error));
     TRUE(plan.status == MIGRAD_PLAN_MOVE);
-    limits.remaining = &(double){11};
-    OK(migrad_mission_limit(first.mission, 0, &limits, &error));
+    REFUSED(migrad_mission_gauge(first.mission, 0, 101, &error), "remains");
+    OK(migrad_mission_gauge(first.mission, 0, 11, &error));
     migrad_checkpoint saved = {0};
     OK(migrad_mission_save(first.mission, &saved, &error));
     OK(migrad_mission_restore(second.mission, &saved, &error));
@@ -110,6 +155,14 @@ TEST(a_gauge_sends_a_robot_home_and_a_checkpoint_remembers)
     OK(migrad_mission_describe(second.mission, 0, &details, &error));
     TRUE(plan.status == MIGRAD_PLAN_RETURN && distance(plan.goal, BASE) == 0);
     NEAR(details.remaining, 11, 1e-12);
+    NEAR(details.home_distance, 10, 1e-12);
+    // at its base, it waits while the gauge is low
+    robot.pose = (migrad_pose){{BASE[0], BASE[1]}};
+    for (int step = 0; step < 4; step++) {
+        OK(migrad_mission_gauge(second.mission, 0, step < 3 ? 0.5 : 100, &error));
+        OK(migrad_mission_plan(second.mission, &robot, 1, &plan, NULL, &error));
+        TRUE((distance(plan.next.position, BASE) > 0) == (step == 3));
+    }
     REFUSED(migrad_mission_describe(second.mission, 1, &details, &error), "no robot 1");
     free(saved.bytes);
     go_home(&first);
@@ -125,7 +178,7 @@ TEST(limits_that_cannot_be_met_are_refused_with_the_cause)
                  {{.turn = NAN}, "turn"},
                  {{.endurance = 1}, "too short"},
                  {{.separation = 20}, "does not fit"},
-                 {{.endurance = 9, .remaining = &(double){10}}, "remains"},
+
                  {{.base = (double[3]){20, 2}}, "outside the area"},
                  {{.base = (double[3]){6.1, 2}}, "not where a robot may be"}};
     struct outing outing =

@@ -24,14 +24,14 @@ static migrad_status prepare(migrad_mission *mission, const migrad_robot *robots
                                   count, mission->poses.at, NULL, error);
 }
 
-static bool restart(struct turn *turn)
+static bool restart(struct turn *turn, double worthwhile)
 {
     const migrad_mission *mission = turn->mission;
     migrad_claims_release(mission->chart, turn->agent);
     const struct best_route best = migrad_route_seek(turn);
     if (best.goal == NO_NODE || !best.has_appeal ||
         net_value(mission, value_at(turn, best.goal)) <=
-            WORTHWHILE * net_value(mission, value_at(turn, turn->start)))
+            worthwhile * net_value(mission, value_at(turn, turn->start)))
         return false;
     migrad_route_adopt(turn, best);
     turn->agent->due = UINT64_MAX;
@@ -66,15 +66,18 @@ static void route(struct turn *turn)
     struct climber *climber = planner_state(turn->mission, turn->index);
     struct agent *agent = turn->agent;
     const double *at = turn->robot->pose.position;
+    // as under a disk, whose response has no slope
+    const bool is_level =
+        distance(at, turn->mission->poses.at[turn->index].position) < 1e-3 * turn->stride;
     agent->status = MIGRAD_PLAN_MOVE;
     if (agent->due > step && agent->goal != NO_NODE && has_route(agent))
         return;
     if (distance(at, climber->anchor) > PARKED_STRIDES * turn->stride || !climber->anchored) {
         *climber = (struct climber){{at[0], at[1], at[2]}, step};
         agent->is_idle = false;
-    } else if (step - climber->anchored >= PARKED_STEPS) {
+    } else if (step - climber->anchored >= PARKED_STEPS || (is_level && !agent->is_idle)) {
         climber->anchored = step;
-        if (restart(turn))
+        if (restart(turn, is_level ? 0 : WORTHWHILE))
             return;
     }
     climb(turn);

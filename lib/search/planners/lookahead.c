@@ -12,14 +12,6 @@ static const double STRAYED = 3;
 /* Tiles in a row that may prove too hard to reach, before the tour is given up. */
 enum { MOST_SKIPS = 3 };
 
-static void place_of(const struct turn *turn, uint32_t tile, double at[3])
-{
-    const struct roadmap *tiles = &turn->mission->chart->tiles;
-    memcpy(at, tiles->nodes.at[tile].at, 3 * sizeof *at);
-    if (tiles->grid.dimensions == 2)
-        at[2] = tiles->space->dimensions == 3 ? turn->footprint.z : turn->foothold[2];
-}
-
 static bool arrives(const struct turn *turn, const struct tour *tour)
 {
     return tour->is_followed && migrad_waypoints_length(turn) <
@@ -80,7 +72,7 @@ static void get_ready(const struct turn *turn, struct tour *tour)
     struct agent *agent = turn->agent;
     if (tour->count > 1) {
         double target[3];
-        place_of(turn, tour->tiles[1], target);
+        tile_place(turn, tour->tiles[1], target);
         target[2] = turn->foothold[2];
         if (distance(turn->foothold, target) > STRAYED * chart->tiles.side + turn->stride)
             migrad_tour_clear(chart, tour);
@@ -112,7 +104,7 @@ static bool head_for_tile(const struct turn *turn, const struct tour *tour)
     const double risk = migrad_value_fair_risk(turn, tour->rate),
                  steps = mission->chart->tiles.side / turn->stride;
     double to[3];
-    place_of(turn, tour->tiles[1], to);
+    tile_place(turn, tour->tiles[1], to);
     if (tour->is_followed)
         round_corner(turn, tour, to);
     return (tour->is_followed && migrad_route_extend(turn, to, risk)) ||
@@ -169,7 +161,7 @@ static void route(struct turn *turn)
     if (tour->count > 1) {
         agent->is_idle = false;
         const struct best_route best = migrad_route_search(turn, detour_nodes(turn, tour));
-        if (best.rate > DETOUR * tour->rate) {
+        if (best.has_appeal && best.rate > DETOUR * tour->rate) {
             tour->is_followed = false;
             take_route(turn, best);
             return;
@@ -188,11 +180,14 @@ static void stream_tours(void *object, struct archive *archive)
 {
     const migrad_mission *mission = object;
     const struct chart *chart = mission->chart;
-    for (size_t i = 0; i < mission->agents.count; i++) {
+    // tours that are to be rethought may be for another chart
+    for (size_t i = 0; !mission->must_rethink && i < mission->agents.count; i++) {
         struct tour *tour = planner_state(mission, i);
         migrad_stream_bytes(archive, tour, offsetof(struct tour, tiles));
-        if (!archive_require(archive, tour->count <= MAX_TOUR && tour->rate >= 0 &&
-                                          isfinite(tour->length + tour->price + tour->rate)))
+        if (!archive_require(archive,
+                             tour->count <= MAX_TOUR && tour->rate >= 0 &&
+                                 isfinite(tour->length + tour->lead + tour->price + tour->rate) &&
+                                 tour->lead >= 0))
             return;
         STREAM_ARRAY(archive, tour->tiles, tour->count);
         for (size_t j = 0; archive_is_loading(archive) && j < tour->count; j++) {

@@ -92,13 +92,24 @@ static uint32_t node_reached(const struct turn *turn, const struct mower *mower,
     return roadmap->cell_nodes[grid_cell(grid, at)];
 }
 
+static double cells_apart(const struct turn *turn, uint32_t node)
+{
+    const struct roadmap *roadmap = &turn->mission->chart->roadmap;
+    return distance(roadmap->nodes.at[node].at, roadmap->nodes.at[turn->start].at) / roadmap->side +
+           0.1;
+}
+
 /* Skips what the robot cannot safely reach of its stretch. Returns where it stops, or NO_NODE. */
 static uint32_t next_node(const struct turn *turn, struct mower *mower)
 {
     const struct lanes lanes = lanes_of(turn);
+    // the cells that one step can pass without leaving a gap between its readings
+    const size_t nearby =
+        (size_t)(MIN(turn->stride, turn->footprint.radius) / turn->mission->chart->roadmap.side);
     for (size_t tries = 0; tries < mower->length; tries++, mower->swept++) {
         const uint32_t node = node_reached(turn, mower, lanes);
         if (node != NO_NODE && node != turn->start &&
+            (tries > nearby || cells_apart(turn, node) >= (double)nearby) &&
             roadmap_joins(&turn->mission->chart->roadmap, turn->start, node) &&
             (!has_endurance(turn) || 2 * (migrad_reserve_at_node(turn, node) + 2 * turn->stride) <
                                          turn->vehicle->endurance) &&

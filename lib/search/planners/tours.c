@@ -60,17 +60,22 @@ static struct census take_census(const struct turn *turn)
     return census;
 }
 
+static double steps_left(const migrad_mission *mission)
+{
+    return mission->options.duration > mission->step
+               ? (double)(mission->options.duration - mission->step)
+               : INFINITY;
+}
+
 /* The steps to plan for: those that cover the rich ground, so that it comes first; or, if the
  * mission ends soon after that, all that are left. */
-static double horizon_of(const migrad_mission *mission, struct census census)
+static double steps_to_plan(const migrad_mission *mission, struct census census)
 {
     double pace = 0; // tiles in a step
     for (size_t i = 0; i < mission->turns.count; i++)
         pace += mission->agents.at[i].is_lost ? 0 : mission->turns.at[i].stride;
     pace /= mission->chart->tiles.side;
-    const double left = mission->options.duration > mission->step
-                            ? (double)(mission->options.duration - mission->step)
-                            : INFINITY;
+    const double left = steps_left(mission);
     return left * pace <= WHOLE_MISSION * census.rich ? MIN(left, SLACK * census.count / pace)
                                                       : SLACK * census.rich / pace;
 }
@@ -103,8 +108,11 @@ static uint32_t seek_tile(const struct turn *turn, const struct tour *tours, str
     struct tree *tree = &chart->tile_tree;
     const struct prizes prizes = prizes_for(turn);
     const bool is_new = tour->count == 1;
-    const double room = tour->horizon - tour->length, reach = HEADING_OUT * sqrt(room);
+    // the way to rich ground does not count against a new tour's horizon
+    const double room = is_new ? tour->limit : horizon_of(tour) - tour->length,
+                 reach = HEADING_OUT * sqrt(tour->share);
     uint32_t goal = NO_NODE, settled = 0;
+    bool has_rich = false;
     double best = is_new ? 0 : EXTENSION * tour->price;
     tree_start(tree, tour->tiles[tour->count - 1]);
     chart->sums[tour->tiles[tour->count - 1]] = (struct route_sums){0};
@@ -120,11 +128,12 @@ static uint32_t seek_tile(const struct turn *turn, const struct tour *tours, str
                               MIN(sums.steps, reach),
                           1);
         if (settled++ && prize > 0 && merit > best &&
-            tour->length + sums.steps <= longest_to(turn, tour, tile)) {
+            tour->length + sums.steps <= MIN(tour->length + room, range_to(turn, tile))) {
             best = merit;
             goal = tile;
+            has_rich |= prize > RICH_ENOUGH * census.typical / 2;
         }
-        if (is_new ? best > 0 && sums.steps > 1.5 * reach
+        if (is_new ? has_rich && sums.steps > 1.5 * reach
                    : settled > FEWEST_TILES &&
                          best * (sums.steps + GOAL_TILES) > census.best * (GOAL_TILES + 1))
             break;
@@ -150,7 +159,8 @@ static void extend(const struct turn *turn, struct tour *tours, struct census ce
     const migrad_mission *mission = turn->mission;
     struct chart *chart = mission->chart;
     struct tour *tour = &tours[turn->index];
-    if (!is_touring(turn) || tour->length + 2 > tour->horizon || tour->count == MAX_TOUR ||
+    if (!is_touring(turn) || (tour->count > 1 && tour->length + 2 > horizon_of(tour)) ||
+        tour->count == MAX_TOUR ||
         (tour->extended &&
          (double)(mission->step - tour->extended) * turn->stride < chart->tiles.side))
         return;
@@ -173,10 +183,13 @@ static void appraise(const struct turn *turn, struct tour *tour)
 {
     const struct chart *chart = turn->mission->chart;
     const struct prizes prizes = prizes_for(turn);
-    double earned = 0, best = 0;
+    double earned = 0, best = 0, length = 0;
     for (size_t i = 1; i < tour->count; i++) {
         const double prize = prize_of(&prizes, tour->tiles[i], --chart->toured[tour->tiles[i]]);
         earned += prize;
+        if (best <= 0 && prize > 0)
+            tour->lead = length;
+        length += gap_between(&chart->tiles, tour->tiles[i - 1], tour->tiles[i]);
         best = MAX(best, prize);
     }
     for (size_t i = 1; i < tour->count; i++)
@@ -213,7 +226,7 @@ static void anneal_all(const migrad_mission *mission, struct tour *tours, unsign
     const double per_side = 1 / mission->chart->tiles.side;
     double wanted = 1e-300;
     for (size_t i = 0; i < mission->turns.count; i++)
-        wanted += TRIES_PER_TILE * (tours[i].count ? tours[i].horizon : 0) *
+        wanted += TRIES_PER_TILE * (tours[i].count ? horizon_of(&tours[i]) : 0) *
                   MIN(turns[i].stride * per_side, 1);
     struct random random =
         random_stream(mission->events->options.seed, RANDOM_ROUTES, UINT64_MAX, mission->step);
@@ -223,7 +236,8 @@ static void anneal_all(const migrad_mission *mission, struct tour *tours, unsign
             if (tours[i].count > 1)
                 migrad_anneal(
                     &turns[i], &tours[i],
-                    (size_t)(share * tours[i].horizon * MIN(turns[i].stride * per_side, 1)) + 1,
+                    (size_t)(share * horizon_of(&tours[i]) * MIN(turns[i].stride * per_side, 1)) +
+                        1,
                     &random);
         }
     }
@@ -245,10 +259,12 @@ void migrad_tours_improve(migrad_mission *mission, struct tour *tours, bool are_
     if (!first)
         return;
     const struct census census = take_census(first);
-    const double horizon = horizon_of(mission, census);
-    for (size_t i = 0; i < count; i++)
-        tours[i].horizon =
-            MIN(horizon * turns[i].stride / mission->chart->tiles.side + 1, MAX_TOUR);
+    const double steps = steps_to_plan(mission, census);
+    for (size_t i = 0; i < count; i++) {
+        const double pace = turns[i].stride / mission->chart->tiles.side;
+        tours[i].share = MIN(steps * pace + 1, MAX_TOUR);
+        tours[i].limit = MIN(steps_left(mission) * pace + 1, MAX_TOUR);
+    }
     for (size_t i = 0; i < count; i++) {
         if (census.best > 0)
             extend(&turns[i], tours, census);

@@ -14,9 +14,11 @@ struct tour {
     uint32_t count;
     uint32_t is_followed; // the robot's route ends at the second tile
     uint64_t extended;    // the step at which it last failed to grow
-    double length, horizon;
-    double price;             // of a unit of length, in points; it is steered until the length fits
-    double rate;              // the points that it earns in a step, on average
+    double length;
+    double lead, share,
+        limit;    // the way to its first prize, its part of the rest, and the most in all
+    double price; // of a unit of length, in points; it is steered until the length fits
+    double rate;  // the points that it earns in a step, on average
     uint32_t tiles[MAX_TOUR]; // the first has just been passed
 };
 
@@ -72,17 +74,35 @@ static inline float gap_between(const struct roadmap *tiles, uint32_t from, uint
     return 0;
 }
 
-/* The longest that a tour may be if it ends at `tile`, from which the robot must get home. */
-static inline double longest_to(const struct turn *turn, const struct tour *tour, uint32_t tile)
+/* Where a robot passes through a tile. */
+static inline void tile_place(const struct turn *turn, uint32_t tile, double at[3])
 {
     const struct roadmap *tiles = &turn->mission->chart->tiles;
+    memcpy(at, tiles->nodes.at[tile].at, 3 * sizeof *at);
+    if (tiles->grid.dimensions == 2)
+        at[2] = tiles->space->dimensions == 3 ? turn->footprint.z : turn->foothold[2];
+}
+
+static inline double horizon_of(const struct tour *tour)
+{
+    return MIN(tour->lead + tour->share, tour->limit);
+}
+
+/* The longest that endurance allows a tour to be, if it ends at `tile`. */
+static inline double range_to(const struct turn *turn, uint32_t tile)
+{
     if (!has_endurance(turn))
-        return tour->horizon;
-    const double *at = tiles->nodes.at[tile].at,
-                 reserve = migrad_reserve_at(
-                     turn, (double[3]){at[0], at[1],
-                                       tiles->grid.dimensions == 3 ? at[2] : turn->footprint.z});
-    return MIN(tour->horizon, MAX((endurance_left(turn) - reserve) / tiles->side, -MAX_TOUR));
+        return INFINITY;
+    double at[3];
+    tile_place(turn, tile, at);
+    return MAX((endurance_left(turn) - migrad_reserve_at(turn, at)) /
+                   turn->mission->chart->tiles.side,
+               -MAX_TOUR);
+}
+
+static inline double longest_to(const struct turn *turn, const struct tour *tour, uint32_t tile)
+{
+    return fmin(horizon_of(tour), range_to(turn, tile));
 }
 
 static inline void count_pass(const struct chart *chart, uint32_t tile)
