@@ -11,6 +11,9 @@
 
 enum { FEWEST_NODES = 100, CLAIMED_NODES = 24 };
 
+/* Robots that only hope for better look everywhere in turn, one in so many steps. */
+enum { STEPS_PER_LOOK = 16 };
+
 /* A step may be this many times as risky as the nodes of its route were, when that was chosen. */
 static const double RISK_LEEWAY = 2;
 
@@ -176,7 +179,8 @@ struct best_route migrad_route_seek(const struct turn *turn)
     struct best_route best =
         migrad_route_search(turn, (size_t)(was_barren ? NEAR_NODES / 4 : NEAR_NODES));
     const bool is_poor = best.rate < POOR_ROUTE * migrad_value_usual(mission, &turn->footprint) &&
-                         mission->step - agent->looked >= 2 * rest;
+                         mission->step - agent->looked >= 2 * rest &&
+                         mission->step - mission->last_wide_search >= STEPS_PER_LOOK;
     if ((!best.has_appeal || is_poor) && !best.is_exhaustive && !was_barren &&
         mission->last_wide_search != mission->step) {
         mission->last_wide_search = agent->looked = mission->step;

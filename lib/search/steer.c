@@ -174,9 +174,8 @@ static migrad_pose follow(const struct turn *turn, struct move_risk *risk)
     stall(turn, is_barred || is_risky);
     if (other)
         migrad_traffic_ask_for_way(turn, other, waypoint);
-    agent->is_spent |=
-        is_barred && risk->caused - risk->known >
-                         SPENDABLE * turn->mission->risk_budget - turn->mission->risk_taken;
+    agent->is_spent |= is_barred && risk->unknown > SPENDABLE * turn->mission->risk_budget -
+                                                        turn->mission->risk_taken;
     // one that is going home has no endurance to spare for a sidestep that gains little
     pose = sidestep(turn, waypoint,
                     !other                        ? 0

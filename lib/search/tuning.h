@@ -64,6 +64,11 @@ static const double RISK_BLUR = 0.3;
  * but forbids none, or nobody would start. */
 static const double USUAL_RISK = 4;
 
+/* For this many crossings after a trigger from what may destroy it, a robot takes the risk of
+ * unexplored ground to be up to so many times as high. */
+static const double WARY_FOR = 2;
+static const double MOST_SUSPICION = 100;
+
 /* The crossings that a loss to an unknown hazard is as bad as, when routes are ranked. */
 static const double LOSS_DELAY = 4;
 

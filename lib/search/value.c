@@ -121,6 +121,18 @@ migrad_status migrad_value_survey(const migrad_mission *mission, const struct fo
     return MIGRAD_OK;
 }
 
+/* Where what a robot senses is what destroys it, a trigger makes a point in its next step likelier
+ * by about this factor. That chance is too small for the samples to show, but not to ignore. */
+static double suspicion(const struct turn *turn)
+{
+    const migrad_mission *mission = turn->mission;
+    const uint64_t heard = turn->agent->heard;
+    return mission->hazards == mission->events && heard &&
+                   mission->step - heard < steps_for(turn, WARY_FOR)
+               ? fmin(likelihood_peak(turn->sensor) / turn->sensor->model.leak, MOST_SUSPICION)
+               : 0;
+}
+
 struct move_risk migrad_value_risk(const struct turn *turn, const double to[3], double blur)
 {
     migrad_mission *mission = turn->mission;
@@ -130,6 +142,7 @@ struct move_risk migrad_value_risk(const struct turn *turn, const double to[3], 
     // places are at most one range of the hazard apart, so that a long move leaps over none
     const struct likelihood *failure = mission->hazards->failure;
     const migrad_pose *from = &turn->robot->pose;
+    const double alarm = suspicion(turn);
     const size_t places =
         (size_t)clamp(ceil(distance(from->position, to) / failure->scale), 1, 1 << 12);
     for (size_t first = 0; first < places && mission->status == MIGRAD_OK; first += MAX_SURVEYED) {
@@ -146,9 +159,11 @@ struct move_risk migrad_value_risk(const struct turn *turn, const double to[3], 
         mission->status = survey_risk(mission, poses, NULL, count, mission->chart->survey_memory,
                                       values, mission->error);
         for (size_t i = 0; mission->status == MIGRAD_OK && i < count; i++) {
-            risk.known += (1 - risk.known) * values[i].known;
+            const double known = MIN(values[i].known + alarm * values[i].unknown, 1);
+            risk.known += (1 - risk.known) * known;
+            risk.unknown += (1 - risk.unknown) * values[i].unknown;
             risk.caused += (1 - risk.caused) * (values[i].known + values[i].unknown);
-            risk.worst_known = MAX(risk.worst_known, values[i].known);
+            risk.worst_known = MAX(risk.worst_known, known);
         }
     }
     risk.total = MIN(risk.caused + failure->model.leak, 1);

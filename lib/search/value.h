@@ -21,6 +21,7 @@ double migrad_value_fair_risk(const struct turn *turn, double rate);
 /* Chances of failing on a straight move. */
 struct move_risk {
     double known, worst_known; // from known hazards: in all, and at its worst place
+    double unknown;            // from the others
     double caused;             // from any hazard
     double total;              // with the leak
 };
