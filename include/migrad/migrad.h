@@ -9,6 +9,7 @@
 #include <migrad/checks.h>
 #include <migrad/core.h>
 #include <migrad/correct.h>
+#include <migrad/factored.h>
 #include <migrad/information.h>
 #include <migrad/likelihood.h>
 #include <migrad/navigation.h>

@@ -114,6 +114,50 @@ MIGRAD_API const char *migrad_pomdp_name(const migrad_pomdp *model, migrad_pomdp
 MIGRAD_API uint32_t migrad_pomdp_find(const migrad_pomdp *model, migrad_pomdp_set set,
                                       const char *name);
 
+/** The probabilities of one row that are not 0. The model owns the arrays. Since 1.1. */
+typedef struct migrad_pomdp_row {
+    uint64_t size;               /**< `sizeof` this struct. */
+    const uint32_t *indices;     /**< States or observations, rising. */
+    const double *probabilities; /**< Of each. */
+    uint64_t count;              /**< How many. */
+} migrad_pomdp_row;
+
+/**
+ * Fills in `row`, whose `size` you set, with the transitions from `state`, or with the observations
+ * on arriving there. Any thread. Since 1.1.
+ */
+MIGRAD_API migrad_status migrad_pomdp_probabilities(const migrad_pomdp *model,
+                                                    migrad_pomdp_table table, uint32_t action,
+                                                    uint32_t state, migrad_pomdp_row *row,
+                                                    migrad_error *error);
+
+/**
+ * Writes the reward of a step or, if `to` and `observation` are both #MIGRAD_ANY, its mean. Any
+ * thread. Since 1.1.
+ */
+MIGRAD_API migrad_status migrad_pomdp_reward(const migrad_pomdp *model, uint32_t action,
+                                             uint32_t from, uint32_t to, uint32_t observation,
+                                             double *reward, migrad_error *error);
+
+/** One run of a simulator. Set its `size` and `seed`, and zero the rest. Since 1.1. */
+typedef struct migrad_episode {
+    uint64_t size;        /**< `sizeof` this struct. */
+    uint64_t seed;        /**< With `steps`, decides each draw. */
+    uint64_t steps;       /**< Taken so far. */
+    uint32_t state;       /**< The true one. You may set it. */
+    uint32_t observation; /**< Of the last step. */
+    double reward;        /**< Of the last step, not discounted. */
+} migrad_episode;
+
+/** Starts an episode again, in a state that is drawn from the start belief. Any thread. Since 1.1.
+ */
+MIGRAD_API migrad_status migrad_episode_start(const migrad_pomdp *model, migrad_episode *episode,
+                                              migrad_error *error);
+
+/** Takes an action, and draws what follows. Never allocates. Any thread. Since 1.1. */
+MIGRAD_API migrad_status migrad_episode_step(const migrad_pomdp *model, migrad_episode *episode,
+                                             uint32_t action, migrad_error *error);
+
 /** A probability for each state. Use each from one thread at a time. */
 typedef struct migrad_pomdp_belief migrad_pomdp_belief;
 

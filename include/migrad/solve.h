@@ -73,6 +73,15 @@ typedef struct migrad_solve_options {
      * what that graph earns, which may be less than tracking the belief would. Since 1.1.
      */
     uint64_t needs_graph;
+    /** A probability for each state, to solve from in place of the model's start. Since 1.1. */
+    const double *belief;
+    /**
+     * A policy for this model with no horizon, such as a stored one, for the point-based method to
+     * improve on. Its values must be ones that it earns. The result holds all of its vectors if
+     * they are few, and else those that the solve built on: then keep it for other beliefs.
+     * Since 1.1.
+     */
+    const migrad_policy *warm_start;
 } migrad_solve_options;
 
 /**

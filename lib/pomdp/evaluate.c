@@ -38,7 +38,7 @@ static double run_trial(const struct evaluation *evaluation, size_t trial,
     for (size_t left = evaluation->trials.steps; left; left--, weight *= model->discount) {
         const struct stage *stage = stage_for(policy, left);
         const uint32_t action =
-            stage->actions[policy->best(&stage->sheet, belief_support(belief)).vector];
+            stage->actions[policy->best(&stage->matrix, belief_support(belief)).vector];
         const uint32_t next =
             sparse_draw(row_of(model, &model->transition, action, state), &random);
         const uint32_t seen =

@@ -4,15 +4,15 @@
 static struct range sweep(const migrad_pomdp *model, struct stage *stage, double *next,
                           double *scratch)
 {
-    struct sheet *sheet = &stage->sheet;
+    struct alpha_matrix *matrix = &stage->matrix;
     struct range change = {INFINITY, -INFINITY};
-    for (size_t node = 0; node < sheet->count; node++)
-        migrad_back_up(model, stage->actions[node], sheet,
+    for (size_t node = 0; node < matrix->count; node++)
+        migrad_back_up(model, stage->actions[node], matrix,
                        stage->successors + node * model->observations, 0, scratch,
                        next + node * model->states);
     for (size_t state = 0; state < model->states; state++) {
-        double *values = sheet->values + state * sheet->stride;
-        for (size_t node = 0; node < sheet->count; node++) {
+        double *values = matrix->values + state * matrix->stride;
+        for (size_t node = 0; node < matrix->count; node++) {
             const double value = next[node * model->states + state];
             change = extremes(&(double){value - values[node]}, 1, change);
             values[node] = value;
@@ -24,8 +24,8 @@ static struct range sweep(const migrad_pomdp *model, struct stage *stage, double
 bool migrad_graph_solve(const migrad_pomdp *model, struct stage *stage, size_t steps,
                         double tolerance, struct budget *budget)
 {
-    struct sheet *sheet = &stage->sheet;
-    double *scratch = calloc(sheet->count + 1, model->states * sizeof *scratch);
+    struct alpha_matrix *matrix = &stage->matrix;
+    double *scratch = calloc(matrix->count + 1, model->states * sizeof *scratch);
     if (!scratch)
         return budget_stop(budget, MIGRAD_STOP_MEMORY_LIMIT);
     struct range rest;
@@ -46,8 +46,8 @@ bool migrad_graph_solve(const migrad_pomdp *model, struct stage *stage, size_t s
     }
     free(scratch);
     for (size_t state = 0; state < model->states; state++) {
-        for (size_t node = 0; node < sheet->count; node++)
-            sheet->values[state * sheet->stride + node] += rest.low;
+        for (size_t node = 0; node < matrix->count; node++)
+            matrix->values[state * matrix->stride + node] += rest.low;
     }
     return true;
 }

@@ -53,7 +53,8 @@ migrad_status migrad_draft_add(struct draft *draft, migrad_pomdp_table table, co
                       table == MIGRAD_TRANSITION ? "transition" : "observation", value);
     entry_list *entries =
         table == MIGRAD_REWARD ? &draft->model->rewards.entries : &draft->tables[table];
-    const struct entry entry = {{key[0], key[1], key[2], key[3]}, (uint32_t)draft->line, 0, value};
+    const struct table_entry entry = {
+        {key[0], key[1], key[2], key[3]}, (uint32_t)draft->line, 0, value};
     if (entries->count == MAX_NON_ZEROS)
         return FAIL(error, MIGRAD_ERR_LIMIT, "a table is past the limit of %d entries",
                     MAX_NON_ZEROS);

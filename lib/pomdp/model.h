@@ -19,21 +19,21 @@ struct sparse {
 
 /* A row for each action and state. Rows that come from one wildcard share their storage. */
 struct rows {
-    struct span {
+    struct row_span {
         uint32_t first, count;
     } * spans;
     LIST(uint32_t) index;
     LIST(double) value;
 };
 
-struct entry {
+struct table_entry {
     uint32_t key[4]; // rewards: action, from, to, observation; otherwise action, row, column
     uint32_t line;
     uint32_t earlier; // 1 + the entry before with the same action and row, while rows are built
     double value;
 };
 
-typedef LIST(struct entry) entry_list;
+typedef LIST(struct table_entry) entry_list;
 
 /* Rewards stay as they were given, wildcards and all, and are found by hashing. */
 struct rewards {
@@ -58,7 +58,7 @@ struct migrad_pomdp {
 static inline struct sparse row_of(const migrad_pomdp *model, const struct rows *rows,
                                    size_t action, size_t state)
 {
-    const struct span span = rows->spans[action * model->states + state];
+    const struct row_span span = rows->spans[action * model->states + state];
     return (struct sparse){rows->index.at + span.first, rows->value.at + span.first, span.count};
 }
 

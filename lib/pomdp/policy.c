@@ -8,14 +8,14 @@ migrad_policy *migrad_policy_new(const migrad_pomdp *model, migrad_isa isa)
     migrad_policy *policy = calloc(1, sizeof *policy);
     migrad_isa_resolve(&isa, NULL);
     if (policy)
-        *policy = (migrad_policy){model, .best = SIMD_PICK(isa, migrad_sheet_best)};
+        *policy = (migrad_policy){model, .best = SIMD_PICK(isa, migrad_matrix_best)};
     return policy;
 }
 
 struct stage *migrad_policy_add_stage(migrad_policy *policy, size_t count, bool has_graph)
 {
-    struct stage stage = {.sheet.stride = sheet_stride(count)};
-    TAKE(&stage.pool, stage.sheet.values, stage.sheet.stride * policy->model->states);
+    struct stage stage = {.matrix.stride = matrix_stride(count)};
+    TAKE(&stage.pool, stage.matrix.values, stage.matrix.stride * policy->model->states);
     TAKE(&stage.pool, stage.actions, count);
     if (has_graph)
         TAKE(&stage.pool, stage.successors, count * policy->model->observations);
@@ -32,7 +32,7 @@ void migrad_policy_keep_last(migrad_policy *policy)
         migrad_pool_free(&policy->stages.at[--policy->stages.count].pool);
 }
 
-void migrad_back_up(const migrad_pomdp *model, size_t action, const struct sheet *next,
+void migrad_back_up(const migrad_pomdp *model, size_t action, const struct alpha_matrix *next,
                     const uint32_t *successors, uint32_t fallback, double *scratch, double *vector)
 {
     for (size_t to = 0; to < model->states; to++) {
@@ -74,7 +74,7 @@ migrad_status migrad_policy_create(const migrad_pomdp *model, const double *vect
         return NO_MEMORY(error, "the policy");
     }
     for (size_t i = 0; i < count; i++) {
-        sheet_append(&stage->sheet, vectors + i * model->states, model->states);
+        matrix_append(&stage->matrix, vectors + i * model->states, model->states);
         stage->actions[i] = actions[i];
     }
     *policy = made;
@@ -114,8 +114,8 @@ migrad_status migrad_policy_decide(const migrad_policy *policy, const double *be
     }
     const struct stage *stage = stage_for(policy, steps_left);
     const struct choice best =
-        policy->best(&stage->sheet, count < ROOM ? (struct sparse){index, value, count}
-                                                 : (struct sparse){NULL, belief, states});
+        policy->best(&stage->matrix, count < ROOM ? (struct sparse){index, value, count}
+                                                  : (struct sparse){NULL, belief, states});
     *decision = (migrad_decision){stage->actions[best.vector], (uint32_t)best.vector,
                                   (uint64_t)(stage - policy->stages.at) + 1, best.value};
     return MIGRAD_OK;
@@ -126,7 +126,7 @@ migrad_status migrad_policy_follow(const migrad_policy *policy, uint32_t observa
 {
     if (!policy || !decision || observation >= policy->model->observations ||
         decision->stage - 1 >= policy->stages.count ||
-        decision->vector >= stage_for(policy, decision->stage)->sheet.count)
+        decision->vector >= stage_for(policy, decision->stage)->matrix.count)
         return REFUSE(error,
                       "need a policy, one of its decisions, and an observation of its model");
     const struct stage *stage = stage_for(policy, decision->stage);
@@ -153,7 +153,7 @@ size_t migrad_policy_stages(const migrad_policy *policy)
 
 size_t migrad_policy_count(const migrad_policy *policy, size_t steps_left)
 {
-    return policy ? stage_for(policy, steps_left)->sheet.count : 0;
+    return policy ? stage_for(policy, steps_left)->matrix.count : 0;
 }
 
 migrad_status migrad_policy_vector(const migrad_policy *policy, size_t steps_left, size_t vector,
@@ -162,7 +162,7 @@ migrad_status migrad_policy_vector(const migrad_policy *policy, size_t steps_lef
     if (vector >= migrad_policy_count(policy, steps_left) || !values || !action)
         return REFUSE(
             error, "need a policy, one of its vectors, and places for the values and the action");
-    sheet_copy_out(&stage_for(policy, steps_left)->sheet, vector, values, policy->model->states);
+    matrix_copy_out(&stage_for(policy, steps_left)->matrix, vector, values, policy->model->states);
     *action = stage_for(policy, steps_left)->actions[vector];
     return MIGRAD_OK;
 }

@@ -1,15 +1,15 @@
 #ifndef MIGRAD_POMDP_POLICY_H
 #define MIGRAD_POMDP_POLICY_H
 
-#include "pomdp/sheet.h"
+#include "pomdp/alpha_matrix.h"
 
 #include <migrad/policy.h>
 
 /* The plan for one number of steps left. */
 struct stage {
     struct pool pool;
-    struct sheet sheet;
-    double *adopted; // the sheet's values, if they are not in the pool
+    struct alpha_matrix matrix;
+    double *adopted; // the matrix's values, if they are not in the pool
     uint32_t *actions;
     uint32_t *successors; // [vector][observation], MIGRAD_ANY if impossible; or NULL
     bool has_settled;     // read from a file whose graph, as a loop, earns these vectors
@@ -42,7 +42,7 @@ static inline const struct stage *stage_for(const migrad_policy *policy, size_t 
 
 /* One vector's backup, r + γ Σ T O α_z, with α_z the successors' vectors in `next`. An observation
  * with no successor takes vector `fallback`. `scratch` holds a value per state. */
-void migrad_back_up(const migrad_pomdp *model, size_t action, const struct sheet *next,
+void migrad_back_up(const migrad_pomdp *model, size_t action, const struct alpha_matrix *next,
                     const uint32_t *successors, uint32_t fallback, double *scratch, double *vector);
 
 #endif

@@ -11,7 +11,7 @@ struct bucket {
 struct builder {
     const migrad_pomdp *model;
     struct rows *rows;
-    const struct entry *entries;
+    const struct table_entry *entries;
     size_t columns;
     struct bucket *buckets; // for each action and row, a wildcard coming first
     uint32_t *winner;       // for each column of the row being built
@@ -80,7 +80,7 @@ static size_t touch(const struct builder *builder, const struct sources *sources
 
 /* Returns the row's sum, or NaN if memory runs out. */
 static double build_row(const struct builder *builder, const struct sources *sources,
-                        struct span *span)
+                        struct row_span *span)
 {
     struct rows *rows = builder->rows;
     const size_t touched = touch(builder, sources), first = rows->index.count;
@@ -98,7 +98,7 @@ static double build_row(const struct builder *builder, const struct sources *sou
         rows->index.count += value != 0;
         sum += value;
     }
-    *span = (struct span){(uint32_t)first, (uint32_t)(rows->index.count - first)};
+    *span = (struct row_span){(uint32_t)first, (uint32_t)(rows->index.count - first)};
     return sum;
 }
 
@@ -107,7 +107,7 @@ static migrad_status build_action(struct draft *draft, const struct builder *bui
                                   migrad_error *error)
 {
     const migrad_pomdp *model = draft->model;
-    struct span *span = builder->rows->spans + action * model->states, general = {0};
+    struct row_span *span = builder->rows->spans + action * model->states, general = {0};
     for (uint32_t row = 0; row < model->states; row++, span++) {
         const struct sources sources = find_sources(builder, action, row);
         *span = general;
@@ -151,7 +151,7 @@ migrad_status migrad_rows_build(struct draft *draft, migrad_pomdp_table table, m
     migrad_status status =
         scratch.failed || model->pool.failed ? NO_MEMORY(error, "the model's rows") : MIGRAD_OK;
     for (uint32_t i = 1; status == MIGRAD_OK && i <= draft->tables[table].count; i++) {
-        struct entry *entry = &draft->tables[table].at[i - 1];
+        struct table_entry *entry = &draft->tables[table].at[i - 1];
         struct bucket *bucket = bucket_of(&builder, entry->key[0], entry->key[1]);
         entry->earlier = bucket->last;
         *bucket = (struct bucket){i, entry->key[2] == MIGRAD_ANY ? i : bucket->last_fill};

@@ -1,9 +1,9 @@
-/* Vector scans of a sheet, for *.simd.c files. */
+/* Vector scans of a matrix, for *.simd.c files. */
 #ifndef MIGRAD_POMDP_SCAN_H
 #define MIGRAD_POMDP_SCAN_H
 
 #include "core/simd.h"
-#include "pomdp/sheet.h"
+#include "pomdp/alpha_matrix.h"
 
 #include <math.h>
 
@@ -36,7 +36,7 @@ INLINE struct choice winner(struct leader leader)
 /* What to scan for: the value at `belief`, or that less the value of `own`. Subtracting state
  * by state keeps a tie an exact 0. */
 struct scan {
-    const struct sheet *sheet;
+    const struct alpha_matrix *matrix;
     struct sparse belief;
     const double *own;
     size_t skip;    // a vector to leave out
@@ -49,7 +49,7 @@ INLINE void scan_block(const struct scan *scan, size_t first, size_t width, stru
     vec sums[WIDE] = {0};
     for (size_t i = 0; i < scan->belief.count; i++) {
         const size_t state = scan->belief.index ? scan->belief.index[i] : i;
-        const double *row = scan->sheet->values + state * scan->sheet->stride + first;
+        const double *row = scan->matrix->values + state * scan->matrix->stride + first;
         for (size_t part = 0; part < width; part++) {
             const vec values = vec_load(row + part * LANES);
             sums[part] +=
@@ -66,26 +66,27 @@ INLINE void scan_block(const struct scan *scan, size_t first, size_t width, stru
     }
 }
 
-INLINE struct choice scan_sheet(struct scan scan)
+INLINE struct choice scan_matrix(struct scan scan)
 {
     struct leader leader = {vec_all(-INFINITY)};
     size_t first = 0;
-    for (; first + (size_t)(WIDE - 1) * LANES < scan.sheet->count; first += (size_t)WIDE * LANES)
+    for (; first + (size_t)(WIDE - 1) * LANES < scan.matrix->count; first += (size_t)WIDE * LANES)
         scan_block(&scan, first, WIDE, &leader);
-    for (; first < scan.sheet->count; first += LANES)
+    for (; first < scan.matrix->count; first += LANES)
         scan_block(&scan, first, 1, &leader);
     return winner(leader);
 }
 
 /* The vector that comes closest to dominating `own` in every state, and its least lead. */
-INLINE struct choice scan_dominance(const struct sheet *sheet, const double *own, size_t states)
+INLINE struct choice scan_dominance(const struct alpha_matrix *matrix, const double *own,
+                                    size_t states)
 {
     struct leader leader = {vec_all(-INFINITY)};
-    for (size_t first = 0; first < sheet->count; first += LANES) {
+    for (size_t first = 0; first < matrix->count; first += LANES) {
         vec lead = vec_all(INFINITY);
         for (size_t state = 0; state < states; state++) {
-            lead =
-                vec_min(lead, vec_load(sheet->values + state * sheet->stride + first) - own[state]);
+            lead = vec_min(lead,
+                           vec_load(matrix->values + state * matrix->stride + first) - own[state]);
         }
         challenge(&leader, lead, first);
     }

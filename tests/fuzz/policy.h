@@ -2,7 +2,7 @@
 #define MIGRAD_FUZZ_POLICY_H
 
 #include "fuzz/fuzz.h"
-#include "pomdp/policy_file.h"
+#include "pomdp/formats/policy_file.h"
 
 /* Parses the two texts for the paper's model, and runs what loads. */
 static inline void try_policy(const char *alpha, size_t alpha_size, const char *graph,

@@ -1,5 +1,5 @@
 /* Pruning, judged by GLPK. */
-#include "pomdp/backup.h"
+#include "pomdp/exact/backup.h"
 #include "support/pomdps.h"
 
 #include <glpk.h>

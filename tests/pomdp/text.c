@@ -1,4 +1,4 @@
-#include "pomdp/text.h"
+#include "pomdp/formats/text.h"
 #include "support/fixtures.h"
 
 TEST(numbers_read_back_to_the_same_bits)

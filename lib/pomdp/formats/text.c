@@ -1,4 +1,4 @@
-#include "pomdp/text.h"
+#include "pomdp/formats/text.h"
 
 #include "core/status.h"
 

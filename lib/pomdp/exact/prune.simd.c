@@ -2,7 +2,7 @@
  * best of all. */
 #include "core/parallel.h"
 #include "core/scalar.h"
-#include "pomdp/witness.h"
+#include "pomdp/exact/witness.h"
 
 enum { POLL_EVERY = 1 << 14, PER_TASK = 32, TASKS_PER_ROUND = 8, SHARED_FROM = 512, FEW_LEFT = 2 };
 
@@ -17,19 +17,19 @@ static bool has_time(struct pruner *pruner)
     return migrad_budget_poll(pruner->budget, pruner->is_callers);
 }
 
-static void face(struct rivals *rivals, const struct sheet *sheet, const uint32_t *ids,
-                 const double *rows, const double *own, size_t skip)
+static void group(struct rivals *rivals, const struct alpha_matrix *matrix, const uint32_t *ids,
+                  const double *rows, const double *own, size_t skip)
 {
-    *rivals = (struct rivals){sheet, ids, rows, own, skip, {rivals->recent.values, RECENT, 0}};
+    *rivals = (struct rivals){matrix, ids, rows, own, skip, {rivals->recent.values, RECENT, 0}};
 }
 
-static bool ready(struct pruner *pruner, const struct pack *pack, size_t region_count)
+static bool ready(struct pruner *pruner, const struct packed_vectors *pack, size_t region_count)
 {
     struct reusable *memory = &pruner->memory;
     struct tableau *lp = &pruner->tableau;
-    const size_t dims = pack->dims, width = pack->width, count = pack->sheet.count;
+    const size_t dims = pack->dims, width = pack->width, count = pack->matrix.count;
     *lp = (struct tableau){dims, width, MIN(MIN(dims, count + region_count), MAX_SUPPORT)};
-    pruner->kept = (struct sheet){NULL, pack->sheet.stride, 0};
+    pruner->kept = (struct alpha_matrix){NULL, pack->matrix.stride, 0};
     do {
         CARVE(memory, lp->basic, width);
         CARVE(memory, lp->is_slack, width);
@@ -38,7 +38,7 @@ static bool ready(struct pruner *pruner, const struct pack *pack, size_t region_
         CARVE(memory, lp->columns, lp->room + 1);
         CARVE(memory, lp->leads, dims);
         CARVE(memory, lp->spare, 2 * lp->room + 2);
-        CARVE(memory, lp->storage, (2 * lp->room + 2) * (width + SHEET_PAD));
+        CARVE(memory, lp->storage, (2 * lp->room + 2) * (width + MATRIX_PAD));
         CARVE(memory, pruner->rivals[0].recent.values, RECENT * dims);
         CARVE(memory, pruner->rivals[1].recent.values, RECENT * dims);
         CARVE(memory, pruner->lowered, width);
@@ -46,7 +46,7 @@ static bool ready(struct pruner *pruner, const struct pack *pack, size_t region_
         CARVE(memory, pruner->fence, width);
         CARVE(memory, pruner->probe, dims);
         CARVE(memory, pruner->probe_states, dims);
-        CARVE(memory, pruner->scores, pack->sheet.stride);
+        CARVE(memory, pruner->scores, pack->matrix.stride);
         CARVE(memory, pruner->fates, count);
         CARVE(memory, pruner->leaders, count);
         CARVE(memory, pruner->kept_ids, count);
@@ -57,7 +57,8 @@ static bool ready(struct pruner *pruner, const struct pack *pack, size_t region_
 }
 
 /* To be worth keeping, a vector must still lead when it is lowered by this much. */
-static void lower(struct pruner *pruner, const struct pack *pack, size_t vector, double by)
+static void lower(struct pruner *pruner, const struct packed_vectors *pack, size_t vector,
+                  double by)
 {
     const double *values = pack->rows + vector * pack->width;
     EACH_LANES(i, pack) {
@@ -69,8 +70,8 @@ static void lower(struct pruner *pruner, const struct pack *pack, size_t vector,
 }
 
 /* The positive part of some weights, as a belief. Without any, it is the inner belief. */
-static struct sparse to_probe(struct pruner *pruner, const struct pack *pack, struct sparse weights,
-                              const uint32_t *gather)
+static struct sparse to_probe(struct pruner *pruner, const struct packed_vectors *pack,
+                              struct sparse weights, const uint32_t *gather)
 {
     size_t count = 0;
     double total = 0;
@@ -90,26 +91,27 @@ static struct sparse to_probe(struct pruner *pruner, const struct pack *pack, st
     return (struct sparse){pruner->probe_states, pruner->probe, count};
 }
 
-static struct sparse found_belief(struct pruner *pruner, const struct pack *pack)
+static struct sparse found_belief(struct pruner *pruner, const struct packed_vectors *pack)
 {
     const struct tableau *lp = &pruner->tableau;
     return to_probe(pruner, pack, (struct sparse){lp->states, lp->belief, lp->support}, NULL);
 }
 
-static struct sparse seed_belief(struct pruner *pruner, const struct pack *pack,
+static struct sparse seed_belief(struct pruner *pruner, const struct packed_vectors *pack,
                                  const double *witness)
 {
     return to_probe(pruner, pack, (struct sparse){NULL, witness, pack->dims}, pack->states);
 }
 
-static uint32_t leader_at(struct pruner *pruner, const struct pack *pack, struct sparse belief)
+static uint32_t leader_at(struct pruner *pruner, const struct packed_vectors *pack,
+                          struct sparse belief)
 {
     struct choice best =
-        scan_sheet((struct scan){&pack->sheet, belief, NULL, SIZE_MAX, pruner->scores, false});
+        scan_matrix((struct scan){&pack->matrix, belief, NULL, SIZE_MAX, pruner->scores, false});
     const double noise = ROUNDING * fabs(best.value),
                  tied = best.value - 1e-3 * pruner->epsilon - 0.02 * noise;
     size_t close = 0;
-    for (size_t first = 0; first < pack->sheet.count; first += LANES) {
+    for (size_t first = 0; first < pack->matrix.count; first += LANES) {
         for (unsigned lanes = vec_above(vec_load(pruner->scores + first),
                                         vec_all(best.value - pruner->epsilon - noise));
              lanes; lanes &= lanes - 1, close++) {
@@ -118,28 +120,28 @@ static uint32_t leader_at(struct pruner *pruner, const struct pack *pack, struct
                 best.vector = vector;
         }
     }
-    pruner->work += pack->sheet.count * belief.count / 64;
+    pruner->work += pack->matrix.count * belief.count / 64;
     return (uint32_t)best.vector | (close == 1 ? CLEAR : 0);
 }
 
-static void spread(double *dense, const struct pack *pack, struct sparse belief)
+static void spread(double *dense, const struct packed_vectors *pack, struct sparse belief)
 {
     memset(dense, 0, pack->width * sizeof *dense);
     for (size_t i = 0; i < belief.count; i++)
         dense[belief.index[i]] = belief.value[i];
 }
 
-static void keep(struct pruner *pruner, const struct pack *pack, size_t vector,
+static void keep(struct pruner *pruner, const struct packed_vectors *pack, size_t vector,
                  struct sparse witness)
 {
     pruner->fates[vector] = KEPT;
     pruner->kept_ids[pruner->kept.count] = (uint32_t)vector;
-    sheet_append(&pruner->kept, pack->rows + vector * pack->width, pack->dims);
+    matrix_append(&pruner->kept, pack->rows + vector * pack->width, pack->dims);
     spread(pruner->witnesses + vector * pack->width, pack, witness);
 }
 
 /* Keeps the leader at a belief, unless a kept vector is as good there. */
-static void admit(struct pruner *pruner, const struct pack *pack, uint32_t leader,
+static void admit(struct pruner *pruner, const struct packed_vectors *pack, uint32_t leader,
                   struct sparse belief)
 {
     const size_t vector = leader & ~CLEAR;
@@ -147,16 +149,16 @@ static void admit(struct pruner *pruner, const struct pack *pack, uint32_t leade
         return;
     lower(pruner, pack, vector, pruner->epsilon);
     if (leader & CLEAR || !pruner->kept.count ||
-        scan_sheet((struct scan){&pruner->kept, belief, pruner->lowered, SIZE_MAX, NULL, true})
+        scan_matrix((struct scan){&pruner->kept, belief, pruner->lowered, SIZE_MAX, NULL, true})
                 .value < 0)
         keep(pruner, pack, vector, belief);
 }
 
-static void start(struct pruner *pruner, const struct pack *pack)
+static void start(struct pruner *pruner, const struct packed_vectors *pack)
 {
     pruner->kept.count = 0;
-    memset(pruner->fates, OPEN, pack->sheet.count);
-    face(pruner->rivals, &pruner->kept, pruner->kept_ids, pack->rows, pruner->lowered, SIZE_MAX);
+    memset(pruner->fates, OPEN, pack->matrix.count);
+    group(pruner->rivals, &pruner->kept, pruner->kept_ids, pack->rows, pruner->lowered, SIZE_MAX);
 }
 
 /* Splits the last proof into a blend of kept vectors, raised by epsilon, and a fence h with
@@ -186,14 +188,14 @@ static bool split_proof(struct pruner *pruner)
 
 /* One proof drops many: v goes too if v − blend + μ h ≤ 0 for some μ ≥ 0. The fence holds −1 / h.
  */
-static void reuse_proof(struct pruner *pruner, const struct pack *pack, size_t after)
+static void reuse_proof(struct pruner *pruner, const struct packed_vectors *pack, size_t after)
 {
-    if (after + FEW_LEFT >= pack->sheet.count || !split_proof(pruner))
+    if (after + FEW_LEFT >= pack->matrix.count || !split_proof(pruner))
         return;
-    for (size_t first = after / LANES * LANES; first < pack->sheet.count; first += LANES) {
+    for (size_t first = after / LANES * LANES; first < pack->matrix.count; first += LANES) {
         vec least = {0}, most = vec_all(INFINITY);
         for (size_t dim = 0; dim < pack->dims; dim++) {
-            const vec excess = vec_load(pack->sheet.values + dim * pack->sheet.stride + first) -
+            const vec excess = vec_load(pack->matrix.values + dim * pack->matrix.stride + first) -
                                pruner->blend[dim];
             if (pruner->fence[dim] > 0)
                 least = vec_max(least, excess * pruner->fence[dim]);
@@ -204,15 +206,15 @@ static void reuse_proof(struct pruner *pruner, const struct pack *pack, size_t a
         }
         for (unsigned lanes = vec_above(most, least); lanes; lanes &= lanes - 1) {
             const size_t vector = first + (size_t)__builtin_ctz(lanes);
-            if (vector < pack->sheet.count && pruner->fates[vector] == OPEN)
+            if (vector < pack->matrix.count && pruner->fates[vector] == OPEN)
                 pruner->fates[vector] = DROPPED;
         }
     }
 }
 
-static bool filter(struct pruner *pruner, const struct pack *pack, size_t kinds)
+static bool filter(struct pruner *pruner, const struct packed_vectors *pack, size_t kinds)
 {
-    for (size_t vector = 0; vector < pack->sheet.count; vector++) {
+    for (size_t vector = 0; vector < pack->matrix.count; vector++) {
         while (pruner->fates[vector] == OPEN) {
             if (!has_time(pruner))
                 return false;
@@ -233,12 +235,12 @@ static bool filter(struct pruner *pruner, const struct pack *pack, size_t kinds)
     return true;
 }
 
-static bool prune_within(struct pruner *pruner, const struct pack *pack, const struct pack *region,
-                         size_t vector, const double *witness)
+static bool prune_within(struct pruner *pruner, const struct packed_vectors *pack,
+                         const struct packed_vectors *region, size_t vector, const double *witness)
 {
     start(pruner, pack);
-    face(&pruner->rivals[1], &region->sheet, NULL, region->rows,
-         region->rows + vector * region->width, vector);
+    group(&pruner->rivals[1], &region->matrix, NULL, region->rows,
+          region->rows + vector * region->width, vector);
     const struct sparse belief = seed_belief(pruner, pack, witness);
     admit(pruner, pack, leader_at(pruner, pack, belief), belief);
     return filter(pruner, pack, 2);
@@ -248,7 +250,7 @@ static bool prune_within(struct pruner *pruner, const struct pack *pack, const s
  * leaders in order. Rounds depend on sizes alone, so the result does not depend on the threads. */
 struct round {
     struct pruner *pruners;
-    const struct pack *pack;
+    const struct packed_vectors *pack;
     const struct vectors *seeds; // whose witnesses are tried, or NULL to solve for some
     size_t first, end;
 };
@@ -264,10 +266,10 @@ static bool repeats_seed(const struct vectors *seeds, size_t vector)
 static void search_task(void *context, size_t task, size_t worker)
 {
     const struct round *round = context;
-    const struct pack *pack = round->pack;
+    const struct packed_vectors *pack = round->pack;
     struct pruner *main = round->pruners, *pruner = main + worker;
     const size_t first = round->first + task * PER_TASK;
-    face(pruner->rivals, &main->kept, main->kept_ids, pack->rows, pruner->lowered, SIZE_MAX);
+    group(pruner->rivals, &main->kept, main->kept_ids, pack->rows, pruner->lowered, SIZE_MAX);
     for (size_t vector = first; vector < MIN(first + PER_TASK, round->end); vector++) {
         main->leaders[vector] = NO_LEADER;
         if (main->fates[vector] != OPEN || repeats_seed(round->seeds, vector) || !has_time(pruner))
@@ -289,12 +291,12 @@ static void search_task(void *context, size_t task, size_t worker)
 static bool run_rounds(struct round round, size_t threads)
 {
     struct pruner *main = round.pruners;
-    const struct pack *pack = round.pack;
-    for (round.first = 0; round.first < pack->sheet.count && !main->budget->stop;
+    const struct packed_vectors *pack = round.pack;
+    for (round.first = 0; round.first < pack->matrix.count && !main->budget->stop;
          round.first = round.end) {
         round.end =
-            MIN(round.first + PER_TASK * MAX(TASKS_PER_ROUND, 2 * (pack->sheet.count / 1024)),
-                pack->sheet.count);
+            MIN(round.first + PER_TASK * MAX(TASKS_PER_ROUND, 2 * (pack->matrix.count / 1024)),
+                pack->matrix.count);
         migrad_parallel(threads, divide_up(round.end - round.first, PER_TASK), search_task, &round);
         for (size_t vector = round.first; vector < round.end; vector++) {
             if (main->leaders[vector] != NO_LEADER)
@@ -308,17 +310,17 @@ static bool run_rounds(struct round round, size_t threads)
     return !main->budget->stop;
 }
 
-static bool prune(struct pruner *pruners, size_t threads, const struct pack *pack,
+static bool prune(struct pruner *pruners, size_t threads, const struct packed_vectors *pack,
                   const struct vectors *seeds)
 {
-    const bool is_large = seeds && pack->sheet.count >= SHARED_FROM;
+    const bool is_large = seeds && pack->matrix.count >= SHARED_FROM;
     threads = is_large ? threads : 1;
     for (size_t i = 0; i < threads; i++) {
         if (!ready(&pruners[i], pack, 0))
             return false;
     }
     start(pruners, pack);
-    for (uint32_t state = 0; state < (seeds ? 0 : MIN(pack->dims, pack->sheet.count)); state++) {
+    for (uint32_t state = 0; state < (seeds ? 0 : MIN(pack->dims, pack->matrix.count)); state++) {
         const struct sparse corner = {&state, &(double){1}, 1};
         admit(pruners, pack, leader_at(pruners, pack, corner), corner);
     }
@@ -326,16 +328,16 @@ static bool prune(struct pruner *pruners, size_t threads, const struct pack *pac
         return false;
     for (int sweep = 0; is_large && sweep < 2; sweep++)
         run_rounds((struct round){pruners, pack, NULL}, threads);
-    face(pruners->rivals, &pruners->kept, pruners->kept_ids, pack->rows, pruners->lowered,
-         SIZE_MAX);
+    group(pruners->rivals, &pruners->kept, pruners->kept_ids, pack->rows, pruners->lowered,
+          SIZE_MAX);
     return filter(pruners, pack, 1) && !pruners->budget->stop;
 }
 
-static double rise(struct pruner *pruner, const struct pack *above, const struct pack *below,
-                   double guess, double slack)
+static double rise(struct pruner *pruner, const struct packed_vectors *above,
+                   const struct packed_vectors *below, double guess, double slack)
 {
-    face(pruner->rivals, &below->sheet, NULL, below->rows, pruner->lowered, SIZE_MAX);
-    for (size_t vector = 0; vector < above->sheet.count && has_time(pruner);) {
+    group(pruner->rivals, &below->matrix, NULL, below->rows, pruner->lowered, SIZE_MAX);
+    for (size_t vector = 0; vector < above->matrix.count && has_time(pruner);) {
         lower(pruner, above, vector, guess + slack);
         if (find_witness(pruner, 1) == DOMINATED)
             vector++;

@@ -10,7 +10,7 @@
 #ifndef MIGRAD_POMDP_WITNESS_H
 #define MIGRAD_POMDP_WITNESS_H
 
-#include "pomdp/prune.h"
+#include "pomdp/exact/prune.h"
 #include "pomdp/scan.h"
 
 enum verdict { DOMINATED, WITNESSED, IN_DOUBT };
@@ -205,11 +205,11 @@ INLINE bool enter_slack(struct tableau *lp, size_t j)
 
 INLINE void remember(struct rivals *rivals, size_t id, size_t dims, size_t width)
 {
-    struct sheet *recent = &rivals->recent;
+    struct alpha_matrix *recent = &rivals->recent;
     const double *values = rivals->rows + id * width;
     rivals->recent_ids[rivals->oldest] = (uint32_t)id;
     if (recent->count < RECENT)
-        sheet_append(recent, values, dims);
+        matrix_append(recent, values, dims);
     for (size_t dim = 0; dim < dims; dim++)
         recent->values[dim * RECENT + rivals->oldest] = values[dim];
     rivals->oldest = (rivals->oldest + 1) % RECENT;
@@ -217,7 +217,7 @@ INLINE void remember(struct rivals *rivals, size_t id, size_t dims, size_t width
 
 INLINE bool has_recent(const struct rivals *rivals)
 {
-    return rivals->sheet->count > RECENT;
+    return rivals->matrix->count > RECENT;
 }
 
 INLINE size_t id_of(const struct rivals *rivals, size_t vector)
@@ -230,15 +230,15 @@ INLINE struct choice strongest(const struct tableau *lp, const struct rivals *ri
                                bool among_all)
 {
     const bool use_recent = has_recent(rivals) && !among_all;
-    const struct sheet *sheet = use_recent ? &rivals->recent : rivals->sheet;
-    if (!sheet->count)
+    const struct alpha_matrix *matrix = use_recent ? &rivals->recent : rivals->matrix;
+    if (!matrix->count)
         return (struct choice){0, -INFINITY};
-    struct choice best = scan_sheet((struct scan){sheet,
-                                                  {lp->states, lp->belief, lp->support},
-                                                  rivals->own,
-                                                  use_recent ? SIZE_MAX : rivals->skip,
-                                                  NULL,
-                                                  true});
+    struct choice best = scan_matrix((struct scan){matrix,
+                                                   {lp->states, lp->belief, lp->support},
+                                                   rivals->own,
+                                                   use_recent ? SIZE_MAX : rivals->skip,
+                                                   NULL,
+                                                   true});
     best.vector = use_recent ? rivals->recent_ids[best.vector] : id_of(rivals, best.vector);
     return best;
 }
@@ -259,7 +259,7 @@ INLINE enum verdict cut(struct tableau *lp, struct rivals *rivals, size_t kinds,
             continue;
         from = &rivals[kind];
         best = strongest(lp, from, true);
-        *work += from->sheet->count / 16;
+        *work += from->matrix->count / 16;
         if (best.value >= 0)
             remember(from, best.vector, lp->dims, lp->width);
     }
@@ -289,7 +289,7 @@ static enum verdict find_witness(struct pruner *pruner, size_t kinds)
     struct rivals *rivals = pruner->rivals;
     const bool use_recent = has_recent(rivals) && rivals->recent.count;
     const struct choice nearest =
-        scan_dominance(use_recent ? &rivals->recent : rivals->sheet, rivals->own, lp->dims);
+        scan_dominance(use_recent ? &rivals->recent : rivals->matrix, rivals->own, lp->dims);
     pruner->work += lp->dims;
     lp->support = 0;
     if (nearest.value >= 0)
@@ -299,7 +299,7 @@ static enum verdict find_witness(struct pruner *pruner, size_t kinds)
     const size_t room = lp->room;
     for (lp->spare_count = 0; lp->spare_count < 2 * room + 2; lp->spare_count++)
         lp->spare[lp->spare_count] =
-            lp->storage + (2 * room + 1 - lp->spare_count) * (lp->width + SHEET_PAD);
+            lp->storage + (2 * room + 1 - lp->spare_count) * (lp->width + MATRIX_PAD);
     start_from(lp, rivals,
                use_recent ? rivals->recent_ids[nearest.vector] : id_of(rivals, nearest.vector));
     for (size_t pivots = 0; pivots < 50 + 10 * room && lp->support <= room; pivots++) {

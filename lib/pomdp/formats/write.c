@@ -1,7 +1,7 @@
 /* The writer of .POMDP files. */
 #include "core/status.h"
+#include "pomdp/formats/text.h"
 #include "pomdp/model.h"
-#include "pomdp/text.h"
 
 #include <string.h>
 
@@ -54,7 +54,7 @@ static void put_rows(struct printer *printer, migrad_pomdp_table table, const st
 {
     const migrad_pomdp *model = printer->model;
     for (uint32_t action = 0; action < model->actions; action++) {
-        const struct span *spans = rows->spans + action * model->states;
+        const struct row_span *spans = rows->spans + action * model->states;
         size_t alike = 0;
         while (alike < model->states && spans[alike].first == spans->first)
             alike++;

@@ -1,7 +1,7 @@
 /* A belief's successors, and the bounds at them. */
 #include "core/parallel.h"
 #include "pomdp/belief.h"
-#include "pomdp/point.h"
+#include "pomdp/point/solver.h"
 
 #include <string.h>
 
@@ -10,21 +10,21 @@ enum { SHARED_WORK = 1 << 14 };
 /* Smaller entries have no reciprocal, and no effect on any sum. */
 static const double NEGLIGIBLE = 1e-200;
 
-static bool make_room(struct shelf *shelf, size_t more, struct budget *budget)
+static bool make_room(struct belief_arena *arena, size_t more, struct budget *budget)
 {
-    return BUDGETED(budget, shelf->index, shelf->index.count + more) &&
-           BUDGETED(budget, shelf->value, shelf->index.count + more);
+    return BUDGETED(budget, arena->index, arena->index.count + more) &&
+           BUDGETED(budget, arena->value, arena->index.count + more);
 }
 
-bool migrad_shelve(struct shelf *shelf, struct sparse belief, struct shelved *place,
-                   struct budget *budget)
+bool migrad_arena_add(struct belief_arena *arena, struct sparse belief, struct arena_span *place,
+                      struct budget *budget)
 {
-    if (!make_room(shelf, belief.count, budget))
+    if (!make_room(arena, belief.count, budget))
         return false;
-    *place = (struct shelved){shelf->index.count, belief.count};
-    memmove(shelf->index.at + place->first, belief.index, belief.count * sizeof *belief.index);
-    memmove(shelf->value.at + place->first, belief.value, belief.count * sizeof *belief.value);
-    shelf->index.count += belief.count;
+    *place = (struct arena_span){arena->index.count, belief.count};
+    memmove(arena->index.at + place->first, belief.index, belief.count * sizeof *belief.index);
+    memmove(arena->value.at + place->first, belief.value, belief.count * sizeof *belief.value);
+    arena->index.count += belief.count;
     return true;
 }
 
@@ -77,7 +77,7 @@ double migrad_point_expand(struct point_solver *solver, struct sparse belief, si
     for (struct successor *successor = solver->successors;
          successor < solver->successors + solver->successor_count; successor++) {
         total += successor->place.count;
-        successor->place = (struct shelved){total - successor->place.count, 0};
+        successor->place = (struct arena_span){total - successor->place.count, 0};
         successor->upper = 1 / successor->chance; // borrowed, to normalise
     }
     if (make_room(&solver->next, total, solver->budget))
@@ -95,15 +95,16 @@ static void lower_task(void *context, size_t task, size_t worker)
     (void)worker;
     const struct point_solver *solver = context;
     struct successor *successor = &solver->successors[task];
-    successor->lower = solver->best(&solver->vectors, from_shelf(&solver->next, successor->place));
-    successor->work = successor->place.count * solver->vectors.count / SHEET_PAD;
+    successor->lower =
+        solver->best(&solver->vectors, arena_belief(&solver->next, successor->place));
+    successor->work = successor->place.count * solver->vectors.count / MATRIX_PAD;
 }
 
 static void upper_task(void *context, size_t task, size_t worker)
 {
     const struct point_solver *solver = context;
     struct successor *successor = &solver->successors[task];
-    const struct sparse belief = from_shelf(&solver->next, successor->place);
+    const struct sparse belief = arena_belief(&solver->next, successor->place);
     const double plane = sparse_dot(belief, solver->sawtooth.plane);
     size_t work = 0;
     successor->upper =
@@ -118,7 +119,8 @@ double migrad_point_evaluate(struct point_solver *solver, bool upper)
     const size_t count = solver->successor_count,
                  size = upper ? solver->sawtooth.points.count / 8 : solver->vectors.count;
     const size_t entries = count ? solver->successors[count - 1].place.first : 0;
-    migrad_parallel(entries * size / SHEET_PAD > SHARED_WORK ? solver->budget->options->threads : 1,
+    migrad_parallel(entries * size / MATRIX_PAD > SHARED_WORK ? solver->budget->options->threads
+                                                              : 1,
                     count, upper ? upper_task : lower_task, solver);
     double sum = 0;
     for (const struct successor *successor = solver->successors;

@@ -2,8 +2,8 @@
 #ifndef MIGRAD_POMDP_POLICY_FILE_H
 #define MIGRAD_POMDP_POLICY_FILE_H
 
+#include "pomdp/formats/text.h"
 #include "pomdp/policy.h"
-#include "pomdp/text.h"
 
 /* Adds a stage. After a failure, the scanner is at the fault. */
 migrad_status migrad_parse_alpha(migrad_policy *policy, struct scanner *scanner,

@@ -1,7 +1,7 @@
 /* The writers of .alpha and .pg files. */
 #include "core/status.h"
+#include "pomdp/formats/text.h"
 #include "pomdp/policy.h"
-#include "pomdp/text.h"
 
 #include <limits.h>
 
@@ -14,12 +14,12 @@ static migrad_status put_vectors(FILE *stream, void *context, migrad_error *erro
 {
     (void)error;
     const struct subject *subject = context;
-    const struct sheet *sheet = &subject->stage->sheet;
-    for (size_t vector = 0; vector < sheet->count; vector++) {
+    const struct alpha_matrix *matrix = &subject->stage->matrix;
+    for (size_t vector = 0; vector < matrix->count; vector++) {
         fprintf(stream, "%u\n", subject->stage->actions[vector]);
         for (size_t state = 0; state < subject->model->states; state++) {
             char text[NUMBER_SIZE + 1],
-                *end = migrad_format_number(text, sheet->values[state * sheet->stride + vector]);
+                *end = migrad_format_number(text, matrix->values[state * matrix->stride + vector]);
             *end++ = ' ';
             fwrite_unlocked(text, 1, (size_t)(end - text), stream);
         }
@@ -33,7 +33,7 @@ static migrad_status put_graph(FILE *stream, void *context, migrad_error *error)
     (void)error;
     const struct subject *subject = context;
     const uint32_t *successor = subject->stage->successors;
-    for (size_t node = 0; node < subject->stage->sheet.count; node++) {
+    for (size_t node = 0; node < subject->stage->matrix.count; node++) {
         fprintf(stream, "%zu %u  ", node, subject->stage->actions[node]);
         for (size_t i = 0; i < subject->model->observations; i++, successor++) {
             if (*successor == MIGRAD_ANY)

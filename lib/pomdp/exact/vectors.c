@@ -1,4 +1,4 @@
-#include "pomdp/vectors.h"
+#include "pomdp/exact/vectors.h"
 
 #include "core/scalar.h"
 
@@ -51,39 +51,39 @@ bool migrad_reusable_grew(struct reusable *memory, struct budget *budget)
     return memory->size || budget_stop(budget, MIGRAD_STOP_MEMORY_LIMIT);
 }
 
-bool migrad_pack_start(struct pack *pack, const uint32_t *states, size_t dims, size_t count,
-                       struct budget *budget)
+bool migrad_pack_start(struct packed_vectors *pack, const uint32_t *states, size_t dims,
+                       size_t count, struct budget *budget)
 {
     pack->states = states;
     pack->dims = dims;
-    pack->width = SHEET_PAD * divide_up(dims, SHEET_PAD);
-    pack->sheet = (struct sheet){NULL, sheet_stride(count), count};
+    pack->width = MATRIX_PAD * divide_up(dims, MATRIX_PAD);
+    pack->matrix = (struct alpha_matrix){NULL, matrix_stride(count), count};
     do {
-        CARVE(&pack->memory, pack->sheet.values, dims * pack->sheet.stride);
+        CARVE(&pack->memory, pack->matrix.values, dims * pack->matrix.stride);
         CARVE(&pack->memory, pack->rows, count * pack->width);
         CARVE(&pack->memory, pack->ties, count);
     } while (migrad_reusable_grew(&pack->memory, budget));
     return !budget->stop;
 }
 
-void migrad_pack_finish(struct pack *pack)
+void migrad_pack_finish(struct packed_vectors *pack)
 {
-    const struct sheet *sheet = &pack->sheet;
-    memset(pack->ties, 0, sheet->count * sizeof *pack->ties);
-    memset(pack->rows, 0, sheet->count * pack->width * sizeof *pack->rows);
+    const struct alpha_matrix *matrix = &pack->matrix;
+    memset(pack->ties, 0, matrix->count * sizeof *pack->ties);
+    memset(pack->rows, 0, matrix->count * pack->width * sizeof *pack->rows);
     for (size_t dim = 0; dim < pack->dims; dim++) {
-        double *values = sheet->values + dim * sheet->stride;
+        double *values = matrix->values + dim * matrix->stride;
         const double weight = inner_weight(pack->states[dim]);
-        for (size_t vector = 0; vector < sheet->count; vector++) {
+        for (size_t vector = 0; vector < matrix->count; vector++) {
             pack->rows[vector * pack->width + dim] = values[vector];
             pack->ties[vector] += weight * values[vector];
         }
-        for (size_t vector = sheet->count; vector % SHEET_PAD; vector++)
+        for (size_t vector = matrix->count; vector % MATRIX_PAD; vector++)
             values[vector] = NO_VECTOR;
     }
 }
 
-bool migrad_pack_vectors(struct pack *pack, const uint32_t *states, size_t dims,
+bool migrad_pack_vectors(struct packed_vectors *pack, const uint32_t *states, size_t dims,
                          const struct vectors *set)
 {
     if (!migrad_pack_start(pack, states, dims, set->count, set->budget))
@@ -91,7 +91,7 @@ bool migrad_pack_vectors(struct pack *pack, const uint32_t *states, size_t dims,
     for (size_t vector = 0; vector < set->count; vector++) {
         const double *values = values_of(set, vector);
         for (size_t dim = 0; dim < dims; dim++)
-            pack->sheet.values[dim * pack->sheet.stride + vector] = values[states[dim]];
+            pack->matrix.values[dim * pack->matrix.stride + vector] = values[states[dim]];
     }
     migrad_pack_finish(pack);
     return true;

@@ -1,7 +1,7 @@
 #include "core/file.h"
 #include "core/scalar.h"
 #include "core/status.h"
-#include "pomdp/parser.h"
+#include "pomdp/formats/parser.h"
 
 #include <string.h>
 

@@ -3,10 +3,10 @@
 #define MIGRAD_POMDP_BACKUP_H
 
 #include "core/parallel.h"
-#include "pomdp/prune.h"
+#include "pomdp/exact/prune.h"
 
 struct worker {
-    struct pack packs[2];
+    struct packed_vectors packs[2];
     uint32_t *states;
     double *seen; // per state
 };
@@ -20,7 +20,7 @@ struct backup {
     struct pruner *pruners;
     struct worker *workers;
 
-    const struct sheet *previous;
+    const struct alpha_matrix *previous;
     size_t first_action;       // of the projections
     struct vectors *projected; // for each observation of some actions
     struct vectors sum, spare, candidates, parts[MAX_CHUNKS];
@@ -31,7 +31,7 @@ bool migrad_backup_init(struct backup *backup, const migrad_pomdp *model, struct
 void migrad_backup_free(struct backup *backup);
 
 /* `previous` is NULL if every value after this step is 0. */
-bool migrad_backup_run(struct backup *backup, const struct sheet *previous, double epsilon,
+bool migrad_backup_run(struct backup *backup, const struct alpha_matrix *previous, double epsilon,
                        struct vectors *result);
 
 /* Keeps the vectors of `set` that add more than `epsilon` somewhere. */

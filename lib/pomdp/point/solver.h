@@ -4,28 +4,28 @@
 #define MIGRAD_POMDP_POINT_H
 
 #include "core/random.h"
-#include "pomdp/sawtooth.h"
+#include "pomdp/point/sawtooth.h"
 #include "pomdp/solvers.h"
 
 /* Beliefs, one after another. */
-struct shelf {
+struct belief_arena {
     LIST(uint32_t) index;
     LIST(double) value;
 };
 
-struct shelved {
+struct arena_span {
     size_t first, count;
 };
 
-static inline struct sparse from_shelf(const struct shelf *shelf, struct shelved place)
+static inline struct sparse arena_belief(const struct belief_arena *arena, struct arena_span place)
 {
-    return (struct sparse){shelf->index.at + place.first, shelf->value.at + place.first,
+    return (struct sparse){arena->index.at + place.first, arena->value.at + place.first,
                            place.count};
 }
 
 /* Where a belief may go under one action. */
 struct successor {
-    struct shelved place;
+    struct arena_span place;
     uint32_t observation;
     double chance;
     double upper;
@@ -35,7 +35,7 @@ struct successor {
 
 /* What the lower bound keeps beside each vector. */
 struct plan {
-    struct shelved witness; // the belief that it was made for
+    struct arena_span witness; // the belief that it was made for
     uint32_t action;
     bool was_used; // since the last pruning
 };
@@ -49,16 +49,16 @@ struct point_solver {
     size_t work;
     double least_gain; // that is worth a new vector
 
-    struct sheet vectors;
+    struct alpha_matrix vectors;
     LIST(struct plan) plans;
-    struct shelf witnesses;
+    struct belief_arena witnesses;
     size_t prune_at;
 
-    struct sheet informed; // the fast informed bound: a vector for each action
+    struct alpha_matrix informed; // the fast informed bound: a vector for each action
     struct sawtooth sawtooth;
     LIST(double) action_bounds; // for each point of the sawtooth
 
-    struct shelf next;
+    struct belief_arena next;
     struct successor *successors;
     size_t successor_count;
 
@@ -74,8 +74,8 @@ struct point_solver {
 bool migrad_point_start(struct point_solver *solver, struct sparse start);
 
 /* point_expand.c */
-bool migrad_shelve(struct shelf *shelf, struct sparse belief, struct shelved *place,
-                   struct budget *budget);
+bool migrad_arena_add(struct belief_arena *arena, struct sparse belief, struct arena_span *place,
+                      struct budget *budget);
 /* Finds the successors of a belief, whose states rise, and returns the expected reward. */
 double migrad_point_expand(struct point_solver *solver, struct sparse belief, size_t action);
 /* Evaluates one bound at each successor, and returns the discounted mean. */

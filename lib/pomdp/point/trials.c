@@ -1,6 +1,6 @@
 /* Two kinds of trial share the work. One follows the upper bound to where the gap weighs most, as
  * HSVI does. The other plays the model out, which finds good plans far sooner. */
-#include "pomdp/point.h"
+#include "pomdp/point/solver.h"
 
 #include "core/scalar.h"
 #include "pomdp/belief.h"
@@ -23,10 +23,10 @@ enum { MAX_DEPTH = 2000, MAX_PLAY = 150 };
 
 struct trials {
     struct point_solver solver;
-    struct shelf path;
+    struct belief_arena path;
     struct sparse start;
     struct step {
-        struct shelved belief;
+        struct arena_span belief;
         uint32_t point;
     } * steps;
     double mass; // of the start belief, which may be slightly off 1
@@ -45,13 +45,13 @@ static bool visit(struct trials *trials, struct sparse belief, struct step *step
     struct point_solver *solver = &trials->solver;
     const size_t known = solver->sawtooth.points.count, actions = solver->model->actions;
     if (!BUDGETED(solver->budget, solver->action_bounds, (known + 1) * actions) ||
-        !migrad_shelve(&trials->path, belief, &step->belief, solver->budget))
+        !migrad_arena_add(&trials->path, belief, &step->belief, solver->budget))
         return false;
-    belief = from_shelf(&trials->path, step->belief);
+    belief = arena_belief(&trials->path, step->belief);
     step->point = migrad_sawtooth_point(&solver->sawtooth, belief,
                                         trials->path.value.at + step->belief.first);
     for (size_t action = 0; step->point == known && action < actions; action++)
-        bounds_of(solver, step->point)[action] = sheet_value(&solver->informed, action, belief);
+        bounds_of(solver, step->point)[action] = matrix_value(&solver->informed, action, belief);
     return step->point != UINT32_MAX;
 }
 
@@ -60,7 +60,7 @@ static bool visit(struct trials *trials, struct sparse belief, struct step *step
 static double lower_ceiling(struct trials *trials, const struct step *step)
 {
     struct point_solver *solver = &trials->solver;
-    const struct sparse belief = from_shelf(&trials->path, step->belief);
+    const struct sparse belief = arena_belief(&trials->path, step->belief);
     double *bounds = bounds_of(solver, step->point);
     size_t leader = 0;
     for (size_t renewed = SIZE_MAX; migrad_budget_poll(solver->budget, true); renewed = leader) {
@@ -100,13 +100,13 @@ static void close_gap(struct trials *trials)
         }
         if (!widest)
             break;
-        belief = from_shelf(&solver->next, widest->place);
+        belief = arena_belief(&solver->next, widest->place);
     }
     while (depth-- && migrad_budget_poll(solver->budget, true)) {
         const struct step *step = &trials->steps[depth];
         const double upper = lower_ceiling(trials, step);
         trials->upper = depth ? trials->upper : MIN(trials->upper, upper);
-        migrad_point_raise(solver, from_shelf(&trials->path, step->belief),
+        migrad_point_raise(solver, arena_belief(&trials->path, step->belief),
                            bounds_of(solver, step->point));
     }
 }
@@ -135,9 +135,9 @@ static void play(struct trials *trials, size_t style)
     size_t depth = 0;
     for (double weight = 1;
          weight > FADED && depth < MAX_PLAY && migrad_budget_poll(solver->budget, true) &&
-         migrad_shelve(&trials->path, belief, &trials->steps[depth].belief, solver->budget);
+         migrad_arena_add(&trials->path, belief, &trials->steps[depth].belief, solver->budget);
          weight *= model->discount) {
-        belief = from_shelf(&trials->path, trials->steps[depth++].belief);
+        belief = arena_belief(&trials->path, trials->steps[depth++].belief);
         if (weight * (solver->best(&solver->informed, belief).value -
                       solver->best(&solver->vectors, belief).value) <
             FADED * (trials->upper - trials->lower))
@@ -152,10 +152,10 @@ static void play(struct trials *trials, size_t style)
             next++;
         if (next == end)
             break;
-        belief = from_shelf(&solver->next, next->place);
+        belief = arena_belief(&solver->next, next->place);
     }
     while (depth-- && migrad_budget_poll(solver->budget, true))
-        migrad_point_raise(solver, from_shelf(&trials->path, trials->steps[depth].belief), NULL);
+        migrad_point_raise(solver, arena_belief(&trials->path, trials->steps[depth].belief), NULL);
 }
 
 /* False once the bounds are as close as was asked. */
@@ -194,12 +194,12 @@ static bool take_scratch(struct trials *trials)
     TAKE(pool, solver->chosen, model->observations);
     TAKE(pool, solver->successors, model->observations);
     TAKE(pool, solver->sawtooth.plane, states);
-    TAKE(pool, solver->sawtooth.first_faces, states);
+    TAKE(pool, solver->sawtooth.first_groups, states);
     TAKE(pool, trials->steps, MAX_DEPTH);
     TAKE(pool, index, states);
     if (!TAKE(pool, value, states))
         return false;
-    solver->budget->bytes += states * sizeof(double) * (8 + threads + model->actions + SHEET_PAD);
+    solver->budget->bytes += states * sizeof(double) * (8 + threads + model->actions + MATRIX_PAD);
     for (size_t state = 0; state < states; state++)
         trials->mass += model->start[state];
     trials->start = (struct sparse){index, value, 0};
@@ -223,7 +223,7 @@ static void hand_over(struct point_solver *solver, migrad_policy *policy)
     }
     for (size_t vector = 0; vector < solver->vectors.count; vector++)
         stage->actions[vector] = solver->plans.at[vector].action;
-    stage->sheet = solver->vectors;
+    stage->matrix = solver->vectors;
     SWAP(stage->adopted, solver->vectors.values);
 }
 
@@ -235,28 +235,29 @@ static bool add_graph(struct point_solver *solver, migrad_policy *policy)
     struct budget *budget = solver->budget;
     struct stage *stage = policy->stages.at;
     const int stop = atomic_exchange(&budget->stop, MIGRAD_STOP_NOT_YET);
-    if (!TAKE(&stage->pool, stage->successors, stage->sheet.count * model->observations))
+    if (!TAKE(&stage->pool, stage->successors, stage->matrix.count * model->observations))
         return false;
     budget->is_suspended = true;
-    for (uint32_t node = 0; node < stage->sheet.count; node++) {
+    for (uint32_t node = 0; node < stage->matrix.count; node++) {
         uint32_t *successors = stage->successors + node * model->observations;
         for (size_t i = 0; i < model->observations; i++)
             successors[i] = node;
-        migrad_point_expand(solver, from_shelf(&solver->witnesses, solver->plans.at[node].witness),
+        migrad_point_expand(solver,
+                            arena_belief(&solver->witnesses, solver->plans.at[node].witness),
                             stage->actions[node]);
         if (budget->stop)
             return false;
         for (const struct successor *next = solver->successors;
              next < solver->successors + solver->successor_count; next++)
             successors[next->observation] =
-                (uint32_t)solver->best(&stage->sheet, from_shelf(&solver->next, next->place))
+                (uint32_t)solver->best(&stage->matrix, arena_belief(&solver->next, next->place))
                     .vector;
     }
     budget->is_suspended = false;
     policy->is_closed =
         migrad_graph_solve(model, stage, 0, budget->options->precision / 100, budget);
     budget->report.value =
-        solver->best(&stage->sheet, (struct sparse){NULL, model->start, model->states}).value;
+        solver->best(&stage->matrix, (struct sparse){NULL, model->start, model->states}).value;
     budget->stop = stop;
     return policy->is_closed;
 }
@@ -302,10 +303,10 @@ void migrad_solve_by_points(migrad_policy *policy, struct budget *budget)
             migrad_pool_free(&policy->stages.at[--policy->stages.count].pool);
         }
     }
-    const struct shelf *shelves[] = {&trials.path, &solver->next, &solver->witnesses};
+    const struct belief_arena *arenas[] = {&trials.path, &solver->next, &solver->witnesses};
     for (int i = 0; i < 3; i++) {
-        free(shelves[i]->index.at);
-        free(shelves[i]->value.at);
+        free(arenas[i]->index.at);
+        free(arenas[i]->value.at);
     }
     free(solver->vectors.values);
     free(solver->plans.at);

@@ -1,6 +1,6 @@
 /* When value iteration may stop, how far it then is from the optimum, and closing its graph. */
+#include "pomdp/exact/iterate.h"
 #include "pomdp/graph.h"
-#include "pomdp/iterate.h"
 
 /* After a graph fails, the stages grow by one part in this many, so that failures cost little. */
 enum { RETRY_SHARE = 8 };
@@ -23,7 +23,7 @@ static struct range sampled_change(const struct iteration *iteration)
         const double gain =
             dot(witness, values_of(now, vector), now->states) -
             iteration->policy
-                ->best(last_sheet(iteration), (struct sparse){NULL, witness, now->states})
+                ->best(last_matrix(iteration), (struct sparse){NULL, witness, now->states})
                 .value;
         change = extremes(&gain, 1, change);
     }
@@ -34,13 +34,13 @@ static struct range sampled_change(const struct iteration *iteration)
 static struct range proven_change(struct iteration *iteration, struct range change, double slack)
 {
     struct backup *backup = &iteration->backup;
-    struct pack *now = &backup->workers->packs[0], *before = &backup->workers->packs[1];
+    struct packed_vectors *now = &backup->workers->packs[0], *before = &backup->workers->packs[1];
     uint32_t *all = backup->workers->states;
     for (uint32_t state = 0; state < iteration->now.states; state++)
         all[state] = state;
     if (!migrad_pack_vectors(now, all, iteration->now.states, &iteration->now) ||
         !migrad_pack_vectors(before, all, iteration->now.states, &iteration->before) ||
-        !backup->kernels->ready(backup->pruners, now, before->sheet.count))
+        !backup->kernels->ready(backup->pruners, now, before->matrix.count))
         return (struct range){-INFINITY, INFINITY};
     change.high = backup->kernels->rise(backup->pruners, now, before, change.high, slack);
     change.low = -backup->kernels->rise(backup->pruners, before, now, -change.low, slack);
@@ -105,7 +105,7 @@ static double value_at_start(const migrad_pomdp *model, const struct vectors *se
 }
 
 /* The most that a graph's values fall short, at the start and at the witness of every vector. */
-static double shortfall_of(const struct iteration *iteration, const struct sheet *earned,
+static double shortfall_of(const struct iteration *iteration, const struct alpha_matrix *earned,
                            const struct target *target)
 {
     const struct vectors *now = &iteration->now;
@@ -135,9 +135,9 @@ static double try_graph(struct iteration *iteration, struct vectors *nodes, doub
     double shortfall = INFINITY;
     if (stage &&
         migrad_graph_solve(model, stage, left, target->precision / 100, iteration->budget)) {
-        shortfall = shortfall_of(iteration, &stage->sheet, target);
+        shortfall = shortfall_of(iteration, &stage->matrix, target);
         for (size_t node = 0; !left && node < nodes->count; node++)
-            sheet_copy_out(&stage->sheet, node, values_of(nodes, node), nodes->states);
+            matrix_copy_out(&stage->matrix, node, values_of(nodes, node), nodes->states);
     } else {
         budget_stop(iteration->budget, MIGRAD_STOP_MEMORY_LIMIT);
     }
@@ -156,10 +156,10 @@ static bool extend_graph(struct iteration *iteration, struct vectors *nodes, dou
          bound *= contraction(model, true)) {
         migrad_policy *graph = migrad_policy_new(model, iteration->budget->options->isa);
         const struct stage *stage = graph ? migrad_add_vectors(graph, nodes) : NULL;
-        shortfall = stage ? shortfall_of(iteration, &stage->sheet, target) : INFINITY;
+        shortfall = stage ? shortfall_of(iteration, &stage->matrix, target) : INFINITY;
         if (!stage)
             budget_stop(iteration->budget, MIGRAD_STOP_MEMORY_LIMIT);
-        else if (shortfall > allowed && migrad_backup_run(&iteration->backup, &stage->sheet,
+        else if (shortfall > allowed && migrad_backup_run(&iteration->backup, &stage->matrix,
                                                           iteration->fine_epsilon, added))
             migrad_vectors_extend(nodes, added);
         migrad_policy_destroy(graph);

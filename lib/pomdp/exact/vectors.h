@@ -2,8 +2,8 @@
 #ifndef MIGRAD_POMDP_VECTORS_H
 #define MIGRAD_POMDP_VECTORS_H
 
+#include "pomdp/alpha_matrix.h"
 #include "pomdp/budget.h"
-#include "pomdp/sheet.h"
 
 /* Each record is a value per state, a witness (a belief at which the vector is best), a successor
  * per observation, and the action. */
@@ -64,11 +64,11 @@ static inline void *carve(struct reusable *memory, size_t count, size_t size)
 #define CARVE(memory, array, count) ((array) = carve(memory, count, sizeof *(array)))
 
 /* Vectors on only the states in which they differ, stored both ways round. */
-struct pack {
+struct packed_vectors {
     struct reusable memory;
     const uint32_t *states;
     size_t dims, width; // `width` is `dims`, padded
-    struct sheet sheet;
+    struct alpha_matrix matrix;
     double *rows;
     double *ties; // values at one inner belief, which settle ties at the edges
 };
@@ -78,12 +78,12 @@ static inline double inner_weight(size_t state)
     return 1 + (double)(state * 40503 % 65536) / 65536;
 }
 
-/* Makes room; the caller then fills the sheet and calls migrad_pack_finish(). */
-bool migrad_pack_start(struct pack *pack, const uint32_t *states, size_t dims, size_t count,
-                       struct budget *budget);
-void migrad_pack_finish(struct pack *pack);
+/* Makes room; the caller then fills the matrix and calls migrad_pack_finish(). */
+bool migrad_pack_start(struct packed_vectors *pack, const uint32_t *states, size_t dims,
+                       size_t count, struct budget *budget);
+void migrad_pack_finish(struct packed_vectors *pack);
 
-bool migrad_pack_vectors(struct pack *pack, const uint32_t *states, size_t dims,
+bool migrad_pack_vectors(struct packed_vectors *pack, const uint32_t *states, size_t dims,
                          const struct vectors *set);
 
 /* Lists the states in which the vectors of either set differ among themselves. */

@@ -1,5 +1,5 @@
 #include "core/status.h"
-#include "pomdp/parser.h"
+#include "pomdp/formats/parser.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "pomdp/sawtooth.h"
+#include "pomdp/point/sawtooth.h"
 
 #include "core/scalar.h"
 
@@ -35,71 +35,72 @@ static bool make_room(struct sawtooth *bound)
             *slot_of(bound, bound->points.at[point].hash) = point + 1;
     }
     return BUDGETED(bound->budget, bound->points, bound->points.count + 1) &&
-           BUDGETED(bound->budget, bound->faces, bound->faces.count + 1);
+           BUDGETED(bound->budget, bound->groups, bound->groups.count + 1);
 }
 
 /* A scan may read a vector's width past the last row. The states follow that. */
-static bool widen(struct sawtooth *bound, struct face *face, const uint32_t *states)
+static bool widen(struct sawtooth *bound, struct support_group *group, const uint32_t *states)
 {
     const size_t room =
-        face->room < SHEET_PAD
-            ? MAX(2 * face->room, 1)
-            : SHEET_PAD * (divide_up(face->room + face->room / 4 + 1, SHEET_PAD) | 1);
-    const size_t length = (1 + face->size) * room + SHEET_PAD,
-                 rest =
-                     face->room ? 0 : 16 + sizeof(double) * SHEET_PAD + face->size * sizeof *states;
+        group->room < MATRIX_PAD
+            ? MAX(2 * group->room, 1)
+            : MATRIX_PAD * (divide_up(group->room + group->room / 4 + 1, MATRIX_PAD) | 1);
+    const size_t length = (1 + group->size) * room + MATRIX_PAD,
+                 rest = group->room
+                            ? 0
+                            : 16 + sizeof(double) * MATRIX_PAD + group->size * sizeof *states;
     if (!migrad_budget_claim(bound->budget,
-                             (1 + face->size) * (room - face->room) * sizeof(double) + rest))
+                             (1 + group->size) * (room - group->room) * sizeof(double) + rest))
         return false;
-    double *rows = calloc(length + face->size / 2 + 1, sizeof *rows);
+    double *rows = calloc(length + group->size / 2 + 1, sizeof *rows);
     if (!rows)
         return budget_stop(bound->budget, MIGRAD_STOP_MEMORY_LIMIT);
-    for (size_t row = 0; face->count && row <= face->size; row++)
-        memcpy(rows + row * room, face->rows + row * face->room, face->count * sizeof *rows);
-    face->states = memcpy(rows + length, states, face->size * sizeof *states);
-    free(face->rows);
-    face->rows = rows;
-    face->room = (uint32_t)room;
+    for (size_t row = 0; group->count && row <= group->size; row++)
+        memcpy(rows + row * room, group->rows + row * group->room, group->count * sizeof *rows);
+    group->states = memcpy(rows + length, states, group->size * sizeof *states);
+    free(group->rows);
+    group->rows = rows;
+    group->room = (uint32_t)room;
     return true;
 }
 
-static bool has_support(const struct face *face, struct sparse belief)
+static bool has_support(const struct support_group *group, struct sparse belief)
 {
-    return face->size == belief.count &&
-           !memcmp(face->states, belief.index, belief.count * sizeof *belief.index);
+    return group->size == belief.count &&
+           !memcmp(group->states, belief.index, belief.count * sizeof *belief.index);
 }
 
 static uint32_t add_point(struct sawtooth *bound, struct sparse belief, uint64_t hash)
 {
     const uint64_t signature = signature_of(belief);
-    uint32_t *first = &bound->first_faces[belief.index[0]], found = *first;
-    while (found && (bound->faces.at[found - 1].signature != signature ||
-                     !has_support(&bound->faces.at[found - 1], belief)))
-        found = bound->faces.at[found - 1].next;
-    struct face *face = &bound->faces.at[found ? found - 1 : bound->faces.count];
+    uint32_t *first = &bound->first_groups[belief.index[0]], found = *first;
+    while (found && (bound->groups.at[found - 1].signature != signature ||
+                     !has_support(&bound->groups.at[found - 1], belief)))
+        found = bound->groups.at[found - 1].next;
+    struct support_group *group = &bound->groups.at[found ? found - 1 : bound->groups.count];
     if (!found)
-        *face = (struct face){signature, *first, (uint32_t)belief.count};
-    if (face->count == face->room && !widen(bound, face, belief.index))
+        *group = (struct support_group){signature, *first, (uint32_t)belief.count};
+    if (group->count == group->room && !widen(bound, group, belief.index))
         return UINT32_MAX;
     if (!found)
-        *first = (uint32_t)++bound->faces.count;
+        *first = (uint32_t)++bound->groups.count;
     for (size_t i = 0; i < belief.count; i++)
-        face->rows[(1 + i) * face->room + face->count] = 1 / belief.value[i];
+        group->rows[(1 + i) * group->room + group->count] = 1 / belief.value[i];
     bound->points.at[bound->points.count] =
-        (struct visited){hash, (uint32_t)(face - bound->faces.at), face->count++};
+        (struct visited){hash, (uint32_t)(group - bound->groups.at), group->count++};
     return (uint32_t)bound->points.count++;
 }
 
 /* One over a point's `i`th probability. */
 static double reciprocal_of(const struct sawtooth *bound, uint32_t point, size_t i)
 {
-    return depth_of(bound, point)[(1 + i) * bound->faces.at[bound->points.at[point].face].room];
+    return depth_of(bound, point)[(1 + i) * bound->groups.at[bound->points.at[point].group].room];
 }
 
 /* A belief that differs only in its tiny entries would not bound this one. */
 static bool is_at(const struct sawtooth *bound, uint32_t point, struct sparse belief)
 {
-    bool is_same = has_support(&bound->faces.at[bound->points.at[point].face], belief);
+    bool is_same = has_support(&bound->groups.at[bound->points.at[point].group], belief);
     for (size_t i = 0; is_same && i < belief.count; i++)
         is_same = fabs(belief.value[i] * reciprocal_of(bound, point, i) - 1) < 1e-9;
     return is_same;
@@ -123,9 +124,9 @@ uint32_t migrad_sawtooth_point(struct sawtooth *bound, struct sparse belief, dou
 
 void migrad_sawtooth_free(struct sawtooth *bound)
 {
-    for (size_t face = 0; face < bound->faces.count; face++)
-        free(bound->faces.at[face].rows);
-    free(bound->faces.at);
+    for (size_t group = 0; group < bound->groups.count; group++)
+        free(bound->groups.at[group].rows);
+    free(bound->groups.at);
     free(bound->points.at);
     free(bound->slots.at);
 }

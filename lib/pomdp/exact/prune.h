@@ -4,7 +4,7 @@
 #ifndef MIGRAD_POMDP_PRUNE_H
 #define MIGRAD_POMDP_PRUNE_H
 
-#include "pomdp/vectors.h"
+#include "pomdp/exact/vectors.h"
 
 enum fate { OPEN, KEPT, DROPPED };
 
@@ -15,11 +15,11 @@ static const double ROUNDING = 1e-13;
 
 /* Vectors that `own` must beat. Those that mattered lately are tried first. */
 struct rivals {
-    const struct sheet *sheet;
+    const struct alpha_matrix *matrix;
     const uint32_t *ids; // the row of each, or NULL if they are in order
     const double *rows, *own;
     size_t skip;
-    struct sheet recent;
+    struct alpha_matrix recent;
     uint32_t recent_ids[RECENT];
     size_t oldest;
 };
@@ -53,7 +53,7 @@ struct pruner {
 
     uint8_t *fates;
     uint32_t *leaders; // the best vector at each one's witness
-    struct sheet kept;
+    struct alpha_matrix kept;
     uint32_t *kept_ids;
     double *witnesses; // for each vector of the pack, `width` long
 };
@@ -61,20 +61,20 @@ struct pruner {
 /* Those that return false have been stopped by the budget. */
 struct prune_kernels {
     /* Leaves the result in pruners[0]. `seeds`, if any, is the set that was packed. */
-    bool (*prune)(struct pruner *pruners, size_t threads, const struct pack *pack,
+    bool (*prune)(struct pruner *pruners, size_t threads, const struct packed_vectors *pack,
                   const struct vectors *seeds);
 
     /* Readies a pruner for the calls below. Nothing that it did before will affect them. */
-    bool (*ready)(struct pruner *pruner, const struct pack *pack, size_t region_count);
+    bool (*ready)(struct pruner *pruner, const struct packed_vectors *pack, size_t region_count);
 
     /* Prunes `pack` over only the beliefs where `vector` is the best of `region`. `witness` is one.
      */
-    bool (*prune_within)(struct pruner *pruner, const struct pack *pack, const struct pack *region,
-                         size_t vector, const double *witness);
+    bool (*prune_within)(struct pruner *pruner, const struct packed_vectors *pack,
+                         const struct packed_vectors *region, size_t vector, const double *witness);
 
     /* A bound, `guess` or more, on how far any vector of `above` rises over those of `below`. */
-    double (*rise)(struct pruner *pruner, const struct pack *above, const struct pack *below,
-                   double guess, double slack);
+    double (*rise)(struct pruner *pruner, const struct packed_vectors *above,
+                   const struct packed_vectors *below, double guess, double slack);
 };
 
 SIMD_DECLARE(const struct prune_kernels, migrad_prune_kernels);

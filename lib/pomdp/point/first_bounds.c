@@ -1,6 +1,6 @@
 /* First bounds. Each starts beyond the truth and only moves towards it, so it may be cut short. */
 #include "core/scalar.h"
-#include "pomdp/point.h"
+#include "pomdp/point/solver.h"
 
 #include <string.h>
 
@@ -32,7 +32,7 @@ static bool start_lower(struct point_solver *solver, struct sparse start, double
         double change;
         for (size_t state = 0; state < model->states; state++)
             values[state] = for_ever(model, worst, false);
-        const struct sheet itself = {values, 1, 1};
+        const struct alpha_matrix itself = {values, 1, 1};
         do {
             migrad_back_up(model, action, &itself, solver->slots, 0, solver->scratch,
                            solver->predicted);
@@ -115,8 +115,8 @@ bool migrad_point_start(struct point_solver *solver, struct sparse start)
     const struct range rewards = reward_range(model);
     const double ceiling = for_ever(model, rewards.high, true);
     double *sums;
-    solver->informed =
-        (struct sheet){NULL, SHEET_PAD * divide_up(model->actions, SHEET_PAD), model->actions};
+    solver->informed = (struct alpha_matrix){
+        NULL, MATRIX_PAD * divide_up(model->actions, MATRIX_PAD), model->actions};
     TAKE(&solver->pool, solver->informed.values, model->states * solver->informed.stride);
     if (!TAKE(&solver->pool, sums, model->observations * model->actions))
         return false;

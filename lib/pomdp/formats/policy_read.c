@@ -1,7 +1,7 @@
 #include "core/file.h"
 #include "core/scalar.h"
 #include "core/status.h"
-#include "pomdp/policy_file.h"
+#include "pomdp/formats/policy_file.h"
 
 #include <float.h>
 #include <limits.h>
@@ -64,7 +64,7 @@ static migrad_status scan_vectors(const migrad_pomdp *model, struct scanner *sca
             return REFUSE(error, "vector %zu has more values than the model's %zu states", count,
                           model->states);
         stage->actions[count] = (uint32_t)action.number;
-        sheet_append(&stage->sheet, vector, model->states);
+        matrix_append(&stage->matrix, vector, model->states);
     }
     return MIGRAD_OK;
 }
@@ -100,7 +100,7 @@ static migrad_status scan_node(const migrad_pomdp *model, struct scanner *scanne
             return REFUSE(error,
                           "node %zu of %zu needs its id, its action and %zu successors on one "
                           "line, but has %.*s",
-                          node, stage->sheet.count, model->observations, SHOWN(*token));
+                          node, stage->matrix.count, model->observations, SHOWN(*token));
         if (i < 2 && token->number != (i ? stage->actions[node] : (double)node))
             return REFUSE(error, "expected node %zu with action %u, as in the vectors' file", node,
                           stage->actions[node]);
@@ -117,20 +117,20 @@ static migrad_status scan_node(const migrad_pomdp *model, struct scanner *scanne
 /* How far a stage's vectors are from one step of its graph into `next`, as a share of their size.
  */
 static double residual(const migrad_pomdp *model, const struct stage *stage,
-                       const struct sheet *next, double *scratch)
+                       const struct alpha_matrix *next, double *scratch)
 {
-    const struct sheet *sheet = &stage->sheet;
+    const struct alpha_matrix *matrix = &stage->matrix;
     double *vector = scratch + model->states, largest = DBL_MIN, worst = 0;
-    for (size_t i = 0; i < sheet->count * model->observations; i++) {
+    for (size_t i = 0; i < matrix->count * model->observations; i++) {
         if (stage->successors[i] != MIGRAD_ANY && stage->successors[i] >= next->count)
             return INFINITY;
     }
-    for (size_t node = 0; node < sheet->count; node++) {
+    for (size_t node = 0; node < matrix->count; node++) {
         migrad_back_up(model, stage->actions[node], next,
                        stage->successors + node * model->observations, 0, scratch, vector);
         for (size_t state = 0; state < model->states; state++) {
             largest = MAX(largest, fabs(vector[state]));
-            worst = MAX(worst, fabs(vector[state] - sheet->values[state * sheet->stride + node]));
+            worst = MAX(worst, fabs(vector[state] - matrix->values[state * matrix->stride + node]));
         }
     }
     return worst / largest;
@@ -142,20 +142,21 @@ migrad_status migrad_parse_graph(migrad_policy *policy, struct scanner *scanner,
     const migrad_pomdp *model = policy->model;
     struct stage *stage = &policy->stages.at[policy->stages.count - 1];
     double *scratch;
-    TAKE(&stage->pool, stage->successors, stage->sheet.count * model->observations);
+    TAKE(&stage->pool, stage->successors, stage->matrix.count * model->observations);
     if (!TAKE(&stage->pool, scratch, 2 * model->states))
         return NO_MEMORY(error, "the graph");
-    const struct sheet *before = policy->stages.count > 1 ? &stage[-1].sheet : NULL;
-    for (size_t node = 0; node < stage->sheet.count; node++)
+    const struct alpha_matrix *before = policy->stages.count > 1 ? &stage[-1].matrix : NULL;
+    for (size_t node = 0; node < stage->matrix.count; node++)
         TRY(scan_node(model, scanner, stage, node,
-                      before ? (double)MAX(before->count, stage->sheet.count) : MIGRAD_ANY, error));
+                      before ? (double)MAX(before->count, stage->matrix.count) : MIGRAD_ANY,
+                      error));
     if (scanner->token.kind != END)
         return REFUSE(error,
                       "the graph has more than the %zu nodes of the vectors' file, or more than "
                       "the model's %zu observations",
-                      stage->sheet.count, model->observations);
+                      stage->matrix.count, model->observations);
     // a finite-horizon graph names the vectors of the stage before, and a converged one its own
-    const double as_loop = residual(model, stage, &stage->sheet, scratch),
+    const double as_loop = residual(model, stage, &stage->matrix, scratch),
                  as_step = before ? residual(model, stage, before, scratch) : 0;
     stage->has_settled = as_loop <= MAX(LOOP_ERROR * (1 - model->discount), LOOP_ROUNDING) ||
                          (as_loop < as_step && as_loop <= LOOP_ERROR);

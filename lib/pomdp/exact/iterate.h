@@ -2,7 +2,7 @@
 #ifndef MIGRAD_POMDP_ITERATE_H
 #define MIGRAD_POMDP_ITERATE_H
 
-#include "pomdp/backup.h"
+#include "pomdp/exact/backup.h"
 #include "pomdp/solvers.h"
 
 struct iteration {
@@ -11,16 +11,16 @@ struct iteration {
     double fine_epsilon;
     struct backup backup;
     struct vectors now, before;
-    struct sheet first; // the terminal values
-    struct range rest;  // the optimum less `now`, everywhere
-    double loss;        // the most that pruning loses in one stage
-    double unconverged; // the width of `rest` if pruning lost nothing
-    size_t next_try;    // the stage before which no graph is tried again
+    struct alpha_matrix first; // the terminal values
+    struct range rest;         // the optimum less `now`, everywhere
+    double loss;               // the most that pruning loses in one stage
+    double unconverged;        // the width of `rest` if pruning lost nothing
+    size_t next_try;           // the stage before which no graph is tried again
 };
 
-static inline const struct sheet *last_sheet(const struct iteration *iteration)
+static inline const struct alpha_matrix *last_matrix(const struct iteration *iteration)
 {
-    return iteration->policy->stages.count ? &stage_for(iteration->policy, 0)->sheet
+    return iteration->policy->stages.count ? &stage_for(iteration->policy, 0)->matrix
                                            : &iteration->first;
 }
 

@@ -1,4 +1,4 @@
-#include "pomdp/backup.h"
+#include "pomdp/exact/backup.h"
 
 #include "core/scalar.h"
 
@@ -60,7 +60,8 @@ void migrad_backup_free(struct backup *backup)
     migrad_pool_free(&backup->pool);
 }
 
-static void unpack(const struct pack *pack, const double *packed, double *values, size_t states)
+static void unpack(const struct packed_vectors *pack, const double *packed, double *values,
+                   size_t states)
 {
     memset(values, 0, states * sizeof *values);
     for (size_t dim = 0; dim < pack->dims; dim++)
@@ -72,8 +73,8 @@ static bool pack_projections(const struct backup *backup, struct worker *worker,
                              uint32_t observation)
 {
     const migrad_pomdp *model = backup->model;
-    const struct sheet *previous = backup->previous;
-    struct pack *pack = worker->packs;
+    const struct alpha_matrix *previous = backup->previous;
+    struct packed_vectors *pack = worker->packs;
     size_t dims = 0;
     for (size_t to = 0; to < model->states; to++)
         worker->seen[to] = sparse_at(row_of(model, &model->observation, action, to), observation);
@@ -85,7 +86,7 @@ static bool pack_projections(const struct backup *backup, struct worker *worker,
         return false;
     for (size_t dim = 0; dim < dims; dim++) {
         const struct sparse moves = row_of(model, &model->transition, action, pack->states[dim]);
-        double *restrict sums = memset(pack->sheet.values + dim * pack->sheet.stride, 0,
+        double *restrict sums = memset(pack->matrix.values + dim * pack->matrix.stride, 0,
                                        previous->count * sizeof *sums);
         for (size_t i = 0; i < moves.count; i++) {
             const double weight = model->discount * moves.value[i] * worker->seen[moves.index[i]];
@@ -104,7 +105,7 @@ static void project_task(void *context, size_t task, size_t thread)
     const struct backup *backup = context;
     const size_t states = backup->model->states, observations = backup->model->observations;
     struct pruner *pruner = &backup->pruners[thread];
-    const struct pack *pack = backup->workers[thread].packs;
+    const struct packed_vectors *pack = backup->workers[thread].packs;
     struct vectors *set = &backup->projected[task];
     set->count = 0;
     if ((states >= POLLED_STATES && !migrad_budget_poll(backup->budget, pruner->is_callers)) ||
@@ -151,7 +152,8 @@ static void cross_task(void *context, size_t chunk, size_t thread)
     const struct cross_sum *cross = context;
     struct backup *backup = cross->backup;
     const struct vectors *outer = cross->sum_is_outer ? &backup->sum : cross->projected;
-    const struct pack *regions = &backup->workers->packs[0], *inner = &backup->workers->packs[1];
+    const struct packed_vectors *regions = &backup->workers->packs[0],
+                                *inner = &backup->workers->packs[1];
     struct pruner *pruner = &backup->pruners[thread];
     struct vectors *part = &backup->parts[chunk];
     part->count = 0;
@@ -271,7 +273,7 @@ bool migrad_backup_prune(struct backup *backup, const struct vectors *set, doubl
 {
     struct worker *worker = backup->workers;
     const struct pruner *pruner = backup->pruners;
-    const struct pack *pack = worker->packs;
+    const struct packed_vectors *pack = worker->packs;
     set_epsilon(backup, epsilon);
     if (!migrad_pack_vectors(worker->packs, worker->states,
                              migrad_varying_states(set, set, worker->states), set) ||
@@ -290,7 +292,7 @@ bool migrad_backup_prune(struct backup *backup, const struct vectors *set, doubl
     return true;
 }
 
-bool migrad_backup_run(struct backup *backup, const struct sheet *previous, double epsilon,
+bool migrad_backup_run(struct backup *backup, const struct alpha_matrix *previous, double epsilon,
                        struct vectors *result)
 {
     const migrad_pomdp *model = backup->model;

@@ -1,5 +1,5 @@
 /* The stages of value iteration, and what pruning may lose in each. */
-#include "pomdp/iterate.h"
+#include "pomdp/exact/iterate.h"
 
 #include <string.h>
 
@@ -21,7 +21,7 @@ static double prunings(const migrad_pomdp *model)
 
 static size_t stage_bytes(const migrad_pomdp *model, size_t count)
 {
-    return sheet_stride(count) * model->states * sizeof(double) +
+    return matrix_stride(count) * model->states * sizeof(double) +
            count * (model->observations + 1) * sizeof(uint32_t) + 512;
 }
 
@@ -29,7 +29,7 @@ struct stage *migrad_add_vectors(migrad_policy *policy, const struct vectors *se
 {
     struct stage *stage = migrad_policy_add_stage(policy, set->count, true);
     for (size_t vector = 0; stage && vector < set->count; vector++) {
-        sheet_append(&stage->sheet, values_of(set, vector), set->states);
+        matrix_append(&stage->matrix, values_of(set, vector), set->states);
         stage->actions[vector] = *action_of(set, vector);
         memcpy(stage->successors + vector * set->observations, successors_of(set, vector),
                set->observations * sizeof(uint32_t));
@@ -52,10 +52,10 @@ static void report(struct iteration *iteration)
     double mass = 0;
     for (size_t state = 0; state < model->states; state++)
         mass += model->start[state];
-    report->vectors = last_sheet(iteration)->count;
+    report->vectors = last_matrix(iteration)->count;
     report->value =
         iteration->policy
-            ->best(last_sheet(iteration), (struct sparse){NULL, model->start, model->states})
+            ->best(last_matrix(iteration), (struct sparse){NULL, model->start, model->states})
             .value;
     report->lower = report->value + mass * iteration->rest.low;
     report->upper = report->value + mass * iteration->rest.high;
@@ -82,14 +82,14 @@ static bool start(struct iteration *iteration)
     iteration->now = iteration->before =
         (struct vectors){iteration->budget, model->states, model->observations};
     if (!migrad_backup_init(&iteration->backup, model, iteration->budget) ||
-        !migrad_vectors_reserve(set, terminal ? terminal->sheet.count : 1))
+        !migrad_vectors_reserve(set, terminal ? terminal->matrix.count : 1))
         return false;
-    iteration->first = terminal ? terminal->sheet : (struct sheet){NULL, SHEET_PAD, 1};
+    iteration->first = terminal ? terminal->matrix : (struct alpha_matrix){NULL, MATRIX_PAD, 1};
     if (!terminal &&
-        !TAKE(&iteration->backup.pool, iteration->first.values, SHEET_PAD * model->states))
+        !TAKE(&iteration->backup.pool, iteration->first.values, MATRIX_PAD * model->states))
         return budget_stop(iteration->budget, MIGRAD_STOP_MEMORY_LIMIT);
     for (; set->count < iteration->first.count; set->count++) {
-        sheet_copy_out(&iteration->first, set->count, values_of(set, set->count), model->states);
+        matrix_copy_out(&iteration->first, set->count, values_of(set, set->count), model->states);
         memcpy(witness_of(set, set->count), model->start, model->states * sizeof(double));
         memset(successors_of(set, set->count), 0xFF, model->observations * sizeof(uint32_t));
         *action_of(set, set->count) = terminal ? terminal->actions[set->count] : 0;
@@ -108,7 +108,7 @@ static double choose_epsilon(const struct iteration *iteration)
     if (options->epsilon > 0)
         return options->epsilon;
     if (!options->horizon || model->most_mass - model->least_mass < 1e-9 ||
-        last_sheet(iteration)->count < MANY_VECTORS)
+        last_matrix(iteration)->count < MANY_VECTORS)
         return iteration->fine_epsilon;
     const double left = (double)(options->horizon - iteration->budget->report.iterations);
     return MAX(iteration->fine_epsilon,
@@ -123,8 +123,8 @@ static bool step(struct iteration *iteration)
     const migrad_solve_options *options = budget->options;
     const double epsilon = choose_epsilon(iteration);
     SWAP(iteration->now, iteration->before);
-    const struct sheet *previous =
-        policy->stages.count || options->terminal ? last_sheet(iteration) : NULL;
+    const struct alpha_matrix *previous =
+        policy->stages.count || options->terminal ? last_matrix(iteration) : NULL;
     if (!migrad_backup_run(&iteration->backup, previous, epsilon, &iteration->now))
         return false;
     const struct range values = extremes_of(&iteration->now);
@@ -134,7 +134,7 @@ static bool step(struct iteration *iteration)
     rest.high += iteration->loss;
     const bool converged = migrad_converge(iteration, &rest);
     const size_t replaced =
-        policy->stages.count ? stage_bytes(model, last_sheet(iteration)->count) : 0;
+        policy->stages.count ? stage_bytes(model, last_matrix(iteration)->count) : 0;
     if (budget->stop || !store(iteration, &iteration->now))
         return false;
     if (!options->horizon && !options->keep_stages) {

@@ -2,8 +2,8 @@
 #ifndef MIGRAD_POMDP_PARSER_H
 #define MIGRAD_POMDP_PARSER_H
 
+#include "pomdp/formats/text.h"
 #include "pomdp/model.h"
-#include "pomdp/text.h"
 
 struct parser {
     struct scanner scanner;

@@ -6,28 +6,28 @@
 #ifndef MIGRAD_POMDP_SAWTOOTH_H
 #define MIGRAD_POMDP_SAWTOOTH_H
 
+#include "pomdp/alpha_matrix.h"
 #include "pomdp/budget.h"
-#include "pomdp/sheet.h"
 
-struct face {
+struct support_group {
     uint64_t signature; // a bit for each state, modulo 64
-    uint32_t next;      // of the faces with the same first state, counted from 1
+    uint32_t next;      // of the groups with the same first state, counted from 1
     uint32_t size, count, room;
     uint32_t *states;
     double *rows; // `room` long: the depths below the plane, then 1 / b_i for each state
 };
 
-/* A belief that has been visited. Its face holds it. */
+/* A belief that has been visited. Its group holds it. */
 struct visited {
     uint64_t hash;
-    uint32_t face, column;
+    uint32_t group, column;
 };
 
 struct sawtooth {
     struct budget *budget;
     double *plane;
-    uint32_t *first_faces; // for each state
-    LIST(struct face) faces;
+    uint32_t *first_groups; // for each state
+    LIST(struct support_group) groups;
     LIST(struct visited) points;
     LIST(uint32_t) slots; // open addressing; 1 + the point
 };
@@ -52,7 +52,7 @@ uint32_t migrad_sawtooth_point(struct sawtooth *bound, struct sparse belief, dou
 
 static inline double *depth_of(const struct sawtooth *bound, uint32_t point)
 {
-    return &bound->faces.at[bound->points.at[point].face].rows[bound->points.at[point].column];
+    return &bound->groups.at[bound->points.at[point].group].rows[bound->points.at[point].column];
 }
 
 void migrad_sawtooth_free(struct sawtooth *bound);
