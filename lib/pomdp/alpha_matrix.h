@@ -13,7 +13,13 @@ static const double NO_VECTOR = -1e200;
 struct alpha_matrix {
     double *values; // [state * stride + vector]
     size_t stride, count;
+    const uint32_t *rows; // each state's, if it spans only some states; else NULL
 };
+
+static inline double *matrix_row(const struct alpha_matrix *matrix, size_t state)
+{
+    return matrix->values + (matrix->rows ? matrix->rows[state] : state) * matrix->stride;
+}
 
 /* An odd number of cache lines, so that the rows do not share cache sets. */
 static inline size_t matrix_stride(size_t count)
@@ -45,7 +51,7 @@ static inline double matrix_value(const struct alpha_matrix *matrix, size_t vect
 {
     double sum = 0;
     for (size_t i = 0; i < belief.count; i++)
-        sum += belief.value[i] * matrix->values[belief.index[i] * matrix->stride + vector];
+        sum += belief.value[i] * matrix_row(matrix, belief.index[i])[vector];
     return sum;
 }
 

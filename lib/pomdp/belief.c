@@ -2,6 +2,8 @@
 
 #include "core/status.h"
 
+#include <migrad/factored.h>
+
 void migrad_pomdp_belief_assign(migrad_pomdp_belief *belief, const double *probabilities)
 {
     belief->count = 0;
@@ -90,6 +92,28 @@ migrad_status migrad_pomdp_belief_update(migrad_pomdp_belief *belief, uint32_t a
         belief->value[belief->count] = belief->dense[state] = belief->predicted[state] / evidence;
         belief->count += belief->predicted[state] > 0;
         belief->predicted[state] = 0;
+    }
+    return MIGRAD_OK;
+}
+
+migrad_status migrad_pomdp_belief_reveal(migrad_pomdp_belief *belief, uint32_t observed,
+                                         migrad_error *error)
+{
+    if (!belief || observed >= belief->model->observed)
+        return REFUSE(error, "need a belief, and a value of its model's fully observed variables");
+    const size_t hidden = belief->model->states / belief->model->observed, count = belief->count;
+    double evidence = 0;
+    for (size_t i = 0; i < count; i++)
+        evidence += belief->index[i] / hidden == observed ? belief->value[i] : 0;
+    if (evidence == 0)
+        return FAIL(error, MIGRAD_ERR_IMPOSSIBLE, "the belief rules out the observed value %u",
+                    observed);
+    belief->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t state = belief->index[belief->count] = belief->index[i];
+        belief->value[belief->count] = belief->dense[state] =
+            state / hidden == observed ? belief->value[i] / evidence : 0;
+        belief->count += belief->dense[state] > 0;
     }
     return MIGRAD_OK;
 }

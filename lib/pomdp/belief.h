@@ -30,6 +30,16 @@ static inline uint32_t sparse_draw(struct sparse row, struct random *random)
     return row.index[i];
 }
 
+/* Moves `state` on, and draws what is observed there. Returns the reward. */
+static inline double draw_step(const migrad_pomdp *model, uint32_t action, uint32_t *state,
+                               uint32_t *observation, struct random *random)
+{
+    const uint32_t from = *state;
+    *state = sparse_draw(row_of(model, &model->transition, action, from), random);
+    *observation = sparse_draw(row_of(model, &model->observation, action, *state), random);
+    return model->reward(model, (uint32_t[4]){action, from, *state, *observation});
+}
+
 void migrad_pomdp_belief_assign(migrad_pomdp_belief *belief, const double *probabilities);
 
 /* Adds b T to `predicted`, which starts zeroed, lists the states reached, and returns how many. */

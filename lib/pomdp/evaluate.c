@@ -6,6 +6,8 @@
 #include "pomdp/belief.h"
 #include "pomdp/policy.h"
 
+#include <migrad/factored.h>
+
 struct moments {
     double count, mean, squares; // squares are about the mean
 };
@@ -34,20 +36,20 @@ static double run_trial(const struct evaluation *evaluation, size_t trial,
     struct random random = random_stream(evaluation->trials.seed, RANDOM_TRIALS, trial, 0);
     migrad_pomdp_belief_assign(belief, model->start);
     uint32_t state = sparse_draw(belief_support(belief), &random);
+    if (model->observed > 1)
+        migrad_pomdp_belief_reveal(belief, state / (uint32_t)(model->states / model->observed),
+                                   NULL);
     double sum = 0, weight = 1;
     for (size_t left = evaluation->trials.steps; left; left--, weight *= model->discount) {
-        const struct stage *stage = stage_for(policy, left);
         const uint32_t action =
-            stage->actions[policy->best(&stage->matrix, belief_support(belief)).vector];
-        const uint32_t next =
-            sparse_draw(row_of(model, &model->transition, action, state), &random);
-        const uint32_t seen =
-            sparse_draw(row_of(model, &model->observation, action, next), &random);
-        sum += weight * migrad_reward(model, (uint32_t[4]){action, state, next, seen});
+            stage_for(policy, left)
+                ->actions[migrad_policy_best(policy, left, belief_support(belief), belief->dense)
+                              .vector];
+        uint32_t seen;
+        sum += weight * draw_step(model, action, &state, &seen, &random);
         // it fails only if the true state's probability has underflowed
         if (migrad_pomdp_belief_update(belief, action, seen, NULL) != MIGRAD_OK)
             migrad_pomdp_belief_update(belief, action, MIGRAD_ANY, NULL);
-        state = next;
     }
     return sum;
 }

@@ -2,6 +2,7 @@
 
 #include "core/scalar.h"
 #include "core/status.h"
+#include "pomdp/factored/network.h"
 
 #include <string.h>
 
@@ -21,7 +22,10 @@ migrad_status migrad_check_distribution(const double *probabilities, size_t coun
 migrad_status migrad_draft_begin(struct draft *draft, migrad_error *error)
 {
     *draft = (struct draft){calloc(1, sizeof *draft->model)};
-    return draft->model ? MIGRAD_OK : NO_MEMORY(error, "the model");
+    if (!draft->model)
+        return NO_MEMORY(error, "the model");
+    draft->model->observed = 1;
+    return MIGRAD_OK;
 }
 
 migrad_status migrad_draft_size(struct draft *draft, migrad_error *error)
@@ -164,6 +168,8 @@ void migrad_pomdp_destroy(migrad_pomdp *model)
     free(model->observation.index.at);
     free(model->observation.value.at);
     free(model->rewards.entries.at);
+    for (size_t i = 0; model->network && i < model->network->factor_count; i++)
+        migrad_diagram_free(&model->network->diagrams[i]);
     migrad_pool_free(&model->pool);
     free(model);
 }
@@ -175,6 +181,11 @@ size_t migrad_pomdp_count(const migrad_pomdp *model, migrad_pomdp_set set)
     return set == MIGRAD_STATES    ? model->states
            : set == MIGRAD_ACTIONS ? model->actions
                                    : model->observations;
+}
+
+size_t migrad_pomdp_observed_count(const migrad_pomdp *model)
+{
+    return model ? model->observed : 0;
 }
 
 double migrad_pomdp_discount(const migrad_pomdp *model)

@@ -46,11 +46,14 @@ struct rewards {
 struct migrad_pomdp {
     struct pool pool;
     size_t states, actions, observations;
+    size_t observed; // the values of the fully observed variables, or 1
     struct names names[3];
     double discount;
     double *start;
     struct rows transition, observation;
-    struct rewards rewards;
+    struct rewards rewards;                                             // of a flat model
+    struct network *network;                                            // of a factored one
+    double (*reward)(const migrad_pomdp *model, const uint32_t key[4]); // from either
     double *expected;             // the reward of [action][state]
     double least_mass, most_mass; // of any row of T O, which may be slightly off 1
 };
@@ -68,6 +71,14 @@ static inline double sparse_at(struct sparse row, uint32_t index)
     for (size_t length = row.count; length > 1; length -= length / 2)
         low += row.index[low + length / 2] <= index ? length / 2 : 0;
     return row.count && row.index[low] == index ? row.value[low] : 0;
+}
+
+static inline double sparse_sum(struct sparse row)
+{
+    double sum = 0;
+    for (size_t i = 0; i < row.count; i++)
+        sum += row.value[i];
+    return sum;
 }
 
 static inline double sparse_dot(struct sparse row, const double *dense)
@@ -96,7 +107,6 @@ migrad_status migrad_draft_end(struct draft *draft, migrad_status status, migrad
 
 migrad_status migrad_rows_build(struct draft *draft, migrad_pomdp_table table, migrad_error *error);
 migrad_status migrad_rewards_build(migrad_pomdp *model, migrad_error *error);
-double migrad_reward(const migrad_pomdp *model, const uint32_t key[4]);
 
 migrad_status migrad_check_distribution(const double *probabilities, size_t count, const char *name,
                                         migrad_error *error);

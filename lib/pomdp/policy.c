@@ -25,6 +25,42 @@ struct stage *migrad_policy_add_stage(migrad_policy *policy, size_t count, bool 
     return NULL;
 }
 
+struct stage *migrad_policy_add_empty_stage(migrad_policy *policy, size_t count)
+{
+    struct stage stage = {.matrix.count = count};
+    if (TAKE(&stage.pool, stage.actions, count) && APPEND(policy->stages, stage))
+        return &policy->stages.at[policy->stages.count - 1];
+    migrad_pool_free(&stage.pool);
+    return NULL;
+}
+
+struct choice migrad_policy_best(const migrad_policy *policy, size_t steps_left,
+                                 struct sparse belief, const double *dense)
+{
+    const struct blocks *blocks = &policy->blocks;
+    if (!blocks->at)
+        return policy->best(&stage_for(policy, steps_left)->matrix, belief);
+    const uint32_t *block_of = blocks->partition.block_of;
+    size_t inside = 0;
+    while (belief.index && inside < belief.count &&
+           block_of[belief.index[inside]] == block_of[*belief.index])
+        inside++;
+    if (!belief.index || inside < belief.count)
+        return migrad_blocks_best(blocks, dense);
+    const struct block_vectors *block = &blocks->at[block_of[*belief.index]];
+    const struct choice best = policy->best(&block->matrix, belief);
+    return (struct choice){block->first + best.vector, best.value};
+}
+
+void migrad_policy_copy_out(const migrad_policy *policy, const struct stage *stage, size_t vector,
+                            const uint32_t *states, size_t count, double *values)
+{
+    if (policy->blocks.at)
+        migrad_blocks_copy_out(&policy->blocks, vector, states, count, values);
+    for (size_t i = 0; !policy->blocks.at && i < count; i++)
+        values[i] = matrix_row(&stage->matrix, states ? states[i] : i)[vector];
+}
+
 void migrad_policy_keep_last(migrad_policy *policy)
 {
     SWAP(policy->stages.at[0], policy->stages.at[policy->stages.count - 1]);
@@ -51,22 +87,30 @@ void migrad_back_up(const migrad_pomdp *model, size_t action, const struct alpha
             model->discount * sparse_dot(row_of(model, &model->transition, action, from), scratch);
 }
 
-migrad_status migrad_policy_create(const migrad_pomdp *model, const double *vectors,
-                                   const uint32_t *actions, size_t count, migrad_policy **policy,
-                                   migrad_error *error)
+migrad_status migrad_policy_check(const migrad_pomdp *model, const double *vectors, size_t length,
+                                  const uint32_t *actions, size_t count, migrad_error *error)
 {
-    if (!model || !vectors || !actions || !count || count > UINT32_MAX || !policy)
-        return REFUSE(error,
-                      "need a model, at least one vector, its action, and a place for the policy");
-    for (size_t i = 0; i < count * model->states; i++) {
+    if (!vectors || !actions || !count || count > UINT32_MAX)
+        return REFUSE(error, "need at least one vector, and its action");
+    for (size_t i = 0; i < count * length; i++) {
         if (!(fabs(vectors[i]) < -NO_VECTOR / 2))
-            return REFUSE(error, "vector %zu has the value %g", i / model->states, vectors[i]);
+            return REFUSE(error, "vector %zu has the value %g", i / length, vectors[i]);
     }
     for (size_t i = 0; i < count; i++) {
         if (actions[i] >= model->actions)
             return REFUSE(error, "vector %zu has action %u, but the model has %zu", i, actions[i],
                           model->actions);
     }
+    return MIGRAD_OK;
+}
+
+migrad_status migrad_policy_create(const migrad_pomdp *model, const double *vectors,
+                                   const uint32_t *actions, size_t count, migrad_policy **policy,
+                                   migrad_error *error)
+{
+    if (!model || !policy)
+        return REFUSE(error, "need a model and a place for the policy");
+    TRY(migrad_policy_check(model, vectors, model->states, actions, count, error));
     migrad_policy *made = migrad_policy_new(model, MIGRAD_ISA_BEST);
     struct stage *stage = made ? migrad_policy_add_stage(made, count, false) : NULL;
     if (!stage) {
@@ -89,6 +133,7 @@ void migrad_policy_destroy(migrad_policy *policy)
         migrad_pool_free(&policy->stages.at[i].pool);
         free(policy->stages.at[i].adopted);
     }
+    migrad_blocks_free(&policy->blocks);
     free(policy->stages.at);
     free(policy);
 }
@@ -113,9 +158,10 @@ migrad_status migrad_policy_decide(const migrad_policy *policy, const double *be
         count += belief[state] > 0;
     }
     const struct stage *stage = stage_for(policy, steps_left);
-    const struct choice best =
-        policy->best(&stage->matrix, count < ROOM ? (struct sparse){index, value, count}
-                                                  : (struct sparse){NULL, belief, states});
+    const struct choice best = migrad_policy_best(
+        policy, steps_left,
+        count < ROOM ? (struct sparse){index, value, count} : (struct sparse){NULL, belief, states},
+        belief);
     *decision = (migrad_decision){stage->actions[best.vector], (uint32_t)best.vector,
                                   (uint64_t)(stage - policy->stages.at) + 1, best.value};
     return MIGRAD_OK;
@@ -162,7 +208,8 @@ migrad_status migrad_policy_vector(const migrad_policy *policy, size_t steps_lef
     if (vector >= migrad_policy_count(policy, steps_left) || !values || !action)
         return REFUSE(
             error, "need a policy, one of its vectors, and places for the values and the action");
-    matrix_copy_out(&stage_for(policy, steps_left)->matrix, vector, values, policy->model->states);
+    migrad_policy_copy_out(policy, stage_for(policy, steps_left), vector, NULL,
+                           policy->model->states, values);
     *action = stage_for(policy, steps_left)->actions[vector];
     return MIGRAD_OK;
 }

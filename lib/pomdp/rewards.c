@@ -45,7 +45,7 @@ static double value_of(const struct rewards *rewards, uint32_t entry, uint32_t o
     return entry || other ? rewards->entries.at[MAX(entry, other) - 1].value : 0;
 }
 
-double migrad_reward(const migrad_pomdp *model, const uint32_t key[4])
+static double reward_of(const migrad_pomdp *model, const uint32_t key[4])
 {
     return value_of(&model->rewards, last_entry(&model->rewards, ~0U, key), 0);
 }
@@ -96,10 +96,7 @@ static void expect_all(migrad_pomdp *model, double *seen, struct arrival *arriva
     model->least_mass = INFINITY;
     for (uint32_t action = 0; action < model->actions; action++) {
         for (size_t to = 0; to < model->states; to++) {
-            const struct sparse sights = row_of(model, &model->observation, action, to);
-            seen[to] = 0;
-            for (size_t j = 0; j < sights.count; j++)
-                seen[to] += sights.value[j];
+            seen[to] = sparse_sum(row_of(model, &model->observation, action, to));
             arrivals[to] = (struct arrival){NAN};
         }
         for (uint32_t from = 0; from < model->states; from++) {
@@ -132,6 +129,7 @@ migrad_status migrad_rewards_build(migrad_pomdp *model, migrad_error *error)
         rewards->patterns |= 1U << pattern;
         *slot_of(rewards, key) = i + 1;
     }
+    model->reward = reward_of;
     expect_all(model, seen, arrivals);
     return MIGRAD_OK;
 }

@@ -49,7 +49,7 @@ INLINE void scan_block(const struct scan *scan, size_t first, size_t width, stru
     vec sums[WIDE] = {0};
     for (size_t i = 0; i < scan->belief.count; i++) {
         const size_t state = scan->belief.index ? scan->belief.index[i] : i;
-        const double *row = scan->matrix->values + state * scan->matrix->stride + first;
+        const double *row = matrix_row(scan->matrix, state) + first;
         for (size_t part = 0; part < width; part++) {
             const vec values = vec_load(row + part * LANES);
             sums[part] +=

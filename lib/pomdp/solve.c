@@ -40,13 +40,25 @@ static migrad_status settle_options(const migrad_pomdp *model, migrad_solve_opti
                       "lower discount",
                       model->discount);
 
+    if (options->belief)
+        TRY(migrad_check_distribution(options->belief, model->states, "the belief", error));
+    const migrad_policy *warm = options->warm_start;
+    if (warm && (warm->model->states != model->states || warm->model->actions != model->actions ||
+                 warm->horizon))
+        return REFUSE(error, "a warm start must be a policy for this model, with no horizon");
+    if (warm && (options->horizon || options->terminal || options->keep_stages ||
+                 options->method == MIGRAD_INCREMENTAL_PRUNING))
+        return REFUSE(
+            error,
+            "a warm start is for the point-based method; the exact one takes terminal values");
     options->threads = thread_count(options->threads);
 
     const bool needs_exact = options->horizon || options->terminal || options->keep_stages;
     if (options->method == MIGRAD_POINT_BASED && needs_exact)
         return REFUSE(
             error, "the point-based method takes no horizon or terminal values, and has no stages");
-    if (options->method == MIGRAD_AUTOMATIC && (needs_exact || model->states > MOST_EXACT_STATES))
+    if (options->method == MIGRAD_AUTOMATIC &&
+        (needs_exact || warm || model->observed > 1 || model->states > MOST_EXACT_STATES))
         options->method = needs_exact ? MIGRAD_INCREMENTAL_PRUNING : MIGRAD_POINT_BASED;
     if (!options->memory_limit)
         options->memory_limit =
@@ -73,6 +85,26 @@ static migrad_policy *run(const migrad_pomdp *model, struct budget *budget, bool
     return policy;
 }
 
+/* NULL if memory runs out. */
+static migrad_policy *without_blocks(const migrad_policy *policy)
+{
+    const struct stage *from = stage_for(policy, 0);
+    const size_t states = policy->model->states;
+    migrad_policy *made = migrad_policy_new(policy->model, MIGRAD_ISA_BEST);
+    struct stage *stage = made ? migrad_policy_add_stage(made, from->matrix.count, false) : NULL;
+    double *values;
+    if (!stage || !TAKE(&stage->pool, values, states)) {
+        migrad_policy_destroy(made);
+        return NULL;
+    }
+    for (size_t vector = 0; vector < from->matrix.count; vector++) {
+        migrad_policy_copy_out(policy, from, vector, NULL, states, values);
+        matrix_append(&stage->matrix, values, states);
+        stage->actions[vector] = from->actions[vector];
+    }
+    return made;
+}
+
 migrad_status migrad_pomdp_solve(const migrad_pomdp *model, const migrad_solve_options *options,
                                  migrad_policy **policy, migrad_solve_report *report,
                                  migrad_error *error)
@@ -85,13 +117,23 @@ migrad_status migrad_pomdp_solve(const migrad_pomdp *model, const migrad_solve_o
     TRY(settle_options(model, &own, error));
     struct budget budget;
     migrad_budget_start(&budget, &own);
-    migrad_policy *made = own.method == MIGRAD_POINT_BASED ? NULL : run(model, &budget, true);
+    // the solvers see the belief as the model's start, and terminal values with no blocks
+    migrad_pomdp shifted = *model;
+    shifted.start = own.belief ? (double *)own.belief : model->start;
+    migrad_policy *terminal = NULL;
+    if (own.terminal && own.terminal->blocks.at) {
+        own.terminal = terminal = without_blocks(own.terminal);
+        if (!terminal)
+            return NO_MEMORY(error, "the terminal values");
+    }
+    migrad_policy *made = own.method == MIGRAD_POINT_BASED ? NULL : run(&shifted, &budget, true);
     if (own.method == MIGRAD_POINT_BASED ||
         (own.method == MIGRAD_AUTOMATIC && budget.stop != MIGRAD_STOP_CONVERGED &&
          budget.stop != MIGRAD_STOP_CANCELLED)) {
         migrad_policy_destroy(made);
-        made = run(model, &budget, false);
+        made = run(&shifted, &budget, false);
     }
+    migrad_policy_destroy(terminal);
     if (!made || !made->stages.count) {
         migrad_policy_destroy(made);
         return NO_MEMORY(error, "even the first stage");
@@ -101,6 +143,7 @@ migrad_status migrad_pomdp_solve(const migrad_pomdp *model, const migrad_solve_o
     migrad_budget_report(&budget);
     if (report)
         migrad_deliver(report, &budget.report, sizeof *report);
+    made->model = model;
     *policy = made;
     return MIGRAD_OK;
 }

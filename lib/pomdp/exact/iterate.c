@@ -53,10 +53,16 @@ static void report(struct iteration *iteration)
     for (size_t state = 0; state < model->states; state++)
         mass += model->start[state];
     report->vectors = last_matrix(iteration)->count;
-    report->value =
-        iteration->policy
-            ->best(last_matrix(iteration), (struct sparse){NULL, model->start, model->states})
-            .value;
+    // the robot knows the fully observed variables from the start
+    const size_t hidden = model->states / model->observed;
+    report->value = 0;
+    for (size_t first = 0; first < model->states; first += hidden) {
+        struct alpha_matrix part = *last_matrix(iteration);
+        part.values += first * part.stride;
+        report->value +=
+            iteration->policy->best(&part, (struct sparse){NULL, model->start + first, hidden})
+                .value;
+    }
     report->lower = report->value + mass * iteration->rest.low;
     report->upper = report->value + mass * iteration->rest.high;
     if (report->iterations < iteration->budget->options->horizon && !iteration->policy->is_closed)

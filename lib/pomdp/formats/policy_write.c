@@ -6,7 +6,7 @@
 #include <limits.h>
 
 struct subject {
-    const migrad_pomdp *model;
+    const migrad_policy *policy;
     const struct stage *stage;
 };
 
@@ -17,9 +17,10 @@ static migrad_status put_vectors(FILE *stream, void *context, migrad_error *erro
     const struct alpha_matrix *matrix = &subject->stage->matrix;
     for (size_t vector = 0; vector < matrix->count; vector++) {
         fprintf(stream, "%u\n", subject->stage->actions[vector]);
-        for (size_t state = 0; state < subject->model->states; state++) {
-            char text[NUMBER_SIZE + 1],
-                *end = migrad_format_number(text, matrix->values[state * matrix->stride + vector]);
+        for (uint32_t state = 0; state < subject->policy->model->states; state++) {
+            double value;
+            migrad_policy_copy_out(subject->policy, subject->stage, vector, &state, 1, &value);
+            char text[NUMBER_SIZE + 1], *end = migrad_format_number(text, value);
             *end++ = ' ';
             fwrite_unlocked(text, 1, (size_t)(end - text), stream);
         }
@@ -35,7 +36,7 @@ static migrad_status put_graph(FILE *stream, void *context, migrad_error *error)
     const uint32_t *successor = subject->stage->successors;
     for (size_t node = 0; node < subject->stage->matrix.count; node++) {
         fprintf(stream, "%zu %u  ", node, subject->stage->actions[node]);
-        for (size_t i = 0; i < subject->model->observations; i++, successor++) {
+        for (size_t i = 0; i < subject->policy->model->observations; i++, successor++) {
             if (*successor == MIGRAD_ANY)
                 fputs("- ", stream);
             else
@@ -65,7 +66,7 @@ migrad_status migrad_policy_write(const migrad_policy *policy, const migrad_poli
     if (own.graph && !stage_for(policy, 0)->successors)
         return REFUSE(error, "the policy has no graph to write");
     for (size_t stage = own.stages > 0; stage <= own.stages; stage++) {
-        const struct subject subject = {policy->model, stage_for(policy, stage)};
+        const struct subject subject = {policy, stage_for(policy, stage)};
         TRY(write_file(own.alpha, stage, put_vectors, &subject, error));
         if (own.graph)
             TRY(write_file(own.graph, stage, put_graph, &subject, error));

@@ -3,6 +3,7 @@
 #include "pomdp/formats/text.h"
 #include "pomdp/model.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Most values repeat, and printing one takes a hundred times as long as copying it. */
@@ -56,7 +57,8 @@ static void put_rows(struct printer *printer, migrad_pomdp_table table, const st
     for (uint32_t action = 0; action < model->actions; action++) {
         const struct row_span *spans = rows->spans + action * model->states;
         size_t alike = 0;
-        while (alike < model->states && spans[alike].first == spans->first)
+        while (alike < model->states && spans[alike].first == spans->first &&
+               spans[alike].count == spans->count)
             alike++;
         const bool all_alike = alike == model->states;
         putc('\n', printer->stream);
@@ -68,6 +70,33 @@ static void put_rows(struct printer *printer, migrad_pomdp_table table, const st
                           row.value[i]);
         }
     }
+}
+
+/* A factored model's rewards for the steps that can follow a state and an action: as one entry, if
+ * they are all the same. Returns whether it wrote any. */
+static bool put_factored_rewards(struct printer *printer, uint32_t action, uint32_t from)
+{
+    const migrad_pomdp *model = printer->model;
+    const struct sparse moves = row_of(model, &model->transition, action, from);
+    double first = NAN;
+    bool differ = false;
+    for (int pass = 0; pass <= differ; pass++) {
+        for (const uint32_t *to = moves.index; to < moves.index + moves.count; to++) {
+            const struct sparse sights = row_of(model, &model->observation, action, *to);
+            for (size_t i = 0; i < sights.count; i++) {
+                const uint32_t key[4] = {action, from, *to, sights.index[i]};
+                const double reward = model->reward(model, key);
+                first = isnan(first) ? reward : first;
+                differ |= reward != first;
+                if (pass && reward != 0)
+                    put_entry(printer, MIGRAD_REWARD, key, reward);
+            }
+        }
+    }
+    if (!differ && first != 0)
+        put_entry(printer, MIGRAD_REWARD, (uint32_t[4]){action, from, MIGRAD_ANY, MIGRAD_ANY},
+                  first);
+    return differ || first != 0;
 }
 
 static migrad_status put_model(FILE *stream, void *subject, migrad_error *error)
@@ -95,7 +124,12 @@ static migrad_status put_model(FILE *stream, void *subject, migrad_error *error)
     for (size_t i = 0; i < model->rewards.entries.count; i++)
         put_entry(&printer, MIGRAD_REWARD, model->rewards.entries.at[i].key,
                   model->rewards.entries.at[i].value);
-    if (!model->rewards.entries.count) // other solvers need one
+    bool has_rewards = model->rewards.entries.count;
+    for (uint32_t action = 0; model->network && action < model->actions; action++) {
+        for (uint32_t from = 0; from < model->states; from++)
+            has_rewards |= put_factored_rewards(&printer, action, from);
+    }
+    if (!has_rewards) // other solvers need one
         fputs("R: * : * : * : * 0.0\n", stream);
     return MIGRAD_OK;
 }
