@@ -4,32 +4,17 @@
 #define MIGRAD_POMDP_POINT_H
 
 #include "core/random.h"
+#include "pomdp/point/arena.h"
 #include "pomdp/point/sawtooth.h"
 #include "pomdp/solvers.h"
-
-/* Beliefs, one after another. */
-struct belief_arena {
-    LIST(uint32_t) index;
-    LIST(double) value;
-};
-
-struct arena_span {
-    size_t first, count;
-};
-
-static inline struct sparse arena_belief(const struct belief_arena *arena, struct arena_span place)
-{
-    return (struct sparse){arena->index.at + place.first, arena->value.at + place.first,
-                           place.count};
-}
 
 /* Where a belief may go under one action. */
 struct successor {
     struct arena_span place;
-    uint32_t observation;
+    uint32_t observation, block;
     double chance;
     double upper;
-    struct choice lower;
+    struct choice lower; // among its block's vectors
     size_t work;
 };
 
@@ -38,6 +23,16 @@ struct plan {
     struct arena_span witness; // the belief that it was made for
     uint32_t action;
     bool was_used; // since the last pruning
+};
+
+/* The lower bound on one block of states. */
+struct lower_block {
+    struct alpha_matrix vectors;
+    LIST(struct plan) plans;
+    struct belief_arena witnesses;
+    size_t prune_at;
+    size_t pinned;       // the first so many are a warm start's, and stay
+    struct sparse start; // the part of the start belief that is in it, if any
 };
 
 struct point_solver {
@@ -49,10 +44,10 @@ struct point_solver {
     size_t work;
     double least_gain; // that is worth a new vector
 
-    struct alpha_matrix vectors;
-    LIST(struct plan) plans;
-    struct belief_arena witnesses;
-    size_t prune_at;
+    struct partition partition;
+    struct lower_block *blocks;
+    size_t vector_count;
+    const migrad_policy *stored; // a warm start that is too large to copy, or NULL
 
     struct alpha_matrix informed; // the fast informed bound: a vector for each action
     struct sawtooth sawtooth;
@@ -64,27 +59,30 @@ struct point_solver {
 
     // scratch
     double *predicted, *scratch, *vector, *dense; // the last for each thread
-    uint32_t *reached, *slots, *chosen;
+    uint32_t *reached, *slots, *chosen, *stamps;
+    uint32_t stamp; // marks the entries of `scratch` that the backup under way has set
     uint64_t *marks;
 };
 
+static inline struct lower_block *block_holding(const struct point_solver *solver,
+                                                struct sparse belief)
+{
+    return &solver->blocks[solver->partition.block_of[*belief.index]];
+}
+
+static inline struct choice lower_at(const struct point_solver *solver, struct sparse belief)
+{
+    return solver->best(&block_holding(solver, belief)->vectors, belief);
+}
+
 /* Here and below, false means that the budget has stopped the solve. */
 
-/* point_start.c. False only if there is not even one vector. */
+/* first_bounds.c. False only if some block has not even one vector. */
 bool migrad_point_start(struct point_solver *solver, struct sparse start);
 
-/* point_expand.c */
-bool migrad_arena_add(struct belief_arena *arena, struct sparse belief, struct arena_span *place,
-                      struct budget *budget);
-/* Finds the successors of a belief, whose states rise, and returns the expected reward. */
+/* successors.c. Finds those of a belief, whose states rise, and returns the expected reward. */
 double migrad_point_expand(struct point_solver *solver, struct sparse belief, size_t action);
 /* Evaluates one bound at each successor, and returns the discounted mean. */
 double migrad_point_evaluate(struct point_solver *solver, bool upper);
-
-/* point_lower.c */
-bool migrad_point_add(struct point_solver *solver, const double *vector, uint32_t action,
-                      struct sparse witness);
-/* Backs the lower bound up at a belief. `bounds` on the actions may be NULL. */
-void migrad_point_raise(struct point_solver *solver, struct sparse belief, const double *bounds);
 
 #endif

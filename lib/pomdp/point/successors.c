@@ -10,29 +10,17 @@ enum { SHARED_WORK = 1 << 14 };
 /* Smaller entries have no reciprocal, and no effect on any sum. */
 static const double NEGLIGIBLE = 1e-200;
 
-static bool make_room(struct belief_arena *arena, size_t more, struct budget *budget)
-{
-    return BUDGETED(budget, arena->index, arena->index.count + more) &&
-           BUDGETED(budget, arena->value, arena->index.count + more);
-}
-
-bool migrad_arena_add(struct belief_arena *arena, struct sparse belief, struct arena_span *place,
-                      struct budget *budget)
-{
-    if (!make_room(arena, belief.count, budget))
-        return false;
-    *place = (struct arena_span){arena->index.count, belief.count};
-    memmove(arena->index.at + place->first, belief.index, belief.count * sizeof *belief.index);
-    memmove(arena->value.at + place->first, belief.value, belief.count * sizeof *belief.value);
-    arena->index.count += belief.count;
-    return true;
-}
-
 static void sort_reached(const struct point_solver *solver, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
+    uint32_t lowest = UINT32_MAX;
+    bool is_sorted = true;
+    for (size_t i = 0; i < count; i++) {
+        is_sorted &= !i || solver->reached[i - 1] < solver->reached[i];
+        lowest = MIN(lowest, solver->reached[i]);
+    }
+    for (size_t i = 0; !is_sorted && i < count; i++)
         solver->marks[solver->reached[i] / 64] |= (uint64_t)1 << solver->reached[i] % 64;
-    for (uint32_t word = 0, done = 0; done < count; word++) {
+    for (uint32_t word = lowest / 64, done = 0; !is_sorted && done < count; word++) {
         for (; solver->marks[word]; solver->marks[word] &= solver->marks[word] - 1)
             solver->reached[done++] = 64 * word + (uint32_t)__builtin_ctzll(solver->marks[word]);
     }
@@ -52,7 +40,8 @@ static void observe(struct point_solver *solver, size_t action, size_t reached, 
                 continue;
             if (!*slot)
                 solver->successors[(*slot = (uint32_t)++solver->successor_count) - 1] =
-                    (struct successor){.observation = sights.index[j]};
+                    (struct successor){.observation = sights.index[j],
+                                       .block = solver->partition.block_of[state]};
             struct successor *successor = &solver->successors[*slot - 1];
             const size_t place = successor->place.first + successor->place.count++;
             if (stores) {
@@ -80,7 +69,7 @@ double migrad_point_expand(struct point_solver *solver, struct sparse belief, si
         successor->place = (struct arena_span){total - successor->place.count, 0};
         successor->upper = 1 / successor->chance; // borrowed, to normalise
     }
-    if (make_room(&solver->next, total, solver->budget))
+    if (arena_reserve(&solver->next, total, solver->budget))
         observe(solver, action, reached, true);
     for (size_t i = 0; i < solver->successor_count; i++)
         solver->slots[solver->successors[i].observation] = 0;
@@ -95,9 +84,9 @@ static void lower_task(void *context, size_t task, size_t worker)
     (void)worker;
     const struct point_solver *solver = context;
     struct successor *successor = &solver->successors[task];
-    successor->lower =
-        solver->best(&solver->vectors, arena_belief(&solver->next, successor->place));
-    successor->work = successor->place.count * solver->vectors.count / MATRIX_PAD;
+    const struct alpha_matrix *vectors = &solver->blocks[successor->block].vectors;
+    successor->lower = solver->best(vectors, arena_belief(&solver->next, successor->place));
+    successor->work = successor->place.count * vectors->count / MATRIX_PAD;
 }
 
 static void upper_task(void *context, size_t task, size_t worker)
@@ -117,7 +106,8 @@ static void upper_task(void *context, size_t task, size_t worker)
 double migrad_point_evaluate(struct point_solver *solver, bool upper)
 {
     const size_t count = solver->successor_count,
-                 size = upper ? solver->sawtooth.points.count / 8 : solver->vectors.count;
+                 size = upper ? solver->sawtooth.points.count / 8
+                              : solver->vector_count / solver->partition.count;
     const size_t entries = count ? solver->successors[count - 1].place.first : 0;
     migrad_parallel(entries * size / MATRIX_PAD > SHARED_WORK ? solver->budget->options->threads
                                                               : 1,

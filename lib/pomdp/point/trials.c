@@ -1,6 +1,6 @@
 /* Two kinds of trial share the work. One follows the upper bound to where the gap weighs most, as
  * HSVI does. The other plays the model out, which finds good plans far sooner. */
-#include "pomdp/point/solver.h"
+#include "pomdp/point/lower.h"
 
 #include "core/scalar.h"
 #include "pomdp/belief.h"
@@ -21,10 +21,18 @@ static const double GRAPH_SHARE = 0.25;
 
 enum { MAX_DEPTH = 2000, MAX_PLAY = 150 };
 
+/* The start, given one value of the fully observed variables. */
+struct root {
+    struct sparse belief;
+    double chance, lower, upper;
+};
+
 struct trials {
     struct point_solver solver;
     struct belief_arena path;
-    struct sparse start;
+    struct sparse start; // normalised
+    struct root *roots;
+    size_t root_count;
     struct step {
         struct arena_span belief;
         uint32_t point;
@@ -45,7 +53,7 @@ static bool visit(struct trials *trials, struct sparse belief, struct step *step
     struct point_solver *solver = &trials->solver;
     const size_t known = solver->sawtooth.points.count, actions = solver->model->actions;
     if (!BUDGETED(solver->budget, solver->action_bounds, (known + 1) * actions) ||
-        !migrad_arena_add(&trials->path, belief, &step->belief, solver->budget))
+        !arena_add(&trials->path, belief, &step->belief, solver->budget))
         return false;
     belief = arena_belief(&trials->path, step->belief);
     step->point = migrad_sawtooth_point(&solver->sawtooth, belief,
@@ -79,14 +87,25 @@ static double lower_ceiling(struct trials *trials, const struct step *step)
     return bounds[leader];
 }
 
-static void close_gap(struct trials *trials)
+static struct root *widest_root(const struct trials *trials)
+{
+    struct root *widest = trials->roots;
+    for (struct root *root = trials->roots; root < trials->roots + trials->root_count; root++) {
+        if (root->chance * (root->upper - root->lower) >
+            widest->chance * (widest->upper - widest->lower))
+            widest = root;
+    }
+    return widest;
+}
+
+static void close_gap(struct trials *trials, struct root *root)
 {
     struct point_solver *solver = &trials->solver;
-    double allowed = AIM * (trials->upper - trials->lower);
+    double allowed = AIM * (root->upper - root->lower);
     size_t depth = 0;
-    for (struct sparse belief = trials->start; depth < MAX_DEPTH &&
-                                               migrad_budget_poll(solver->budget, true) &&
-                                               visit(trials, belief, &trials->steps[depth]);) {
+    for (struct sparse belief = root->belief; depth < MAX_DEPTH &&
+                                              migrad_budget_poll(solver->budget, true) &&
+                                              visit(trials, belief, &trials->steps[depth]);) {
         lower_ceiling(trials, &trials->steps[depth++]);
         migrad_point_evaluate(solver, false);
         allowed /= solver->model->discount;
@@ -105,8 +124,8 @@ static void close_gap(struct trials *trials)
     while (depth-- && migrad_budget_poll(solver->budget, true)) {
         const struct step *step = &trials->steps[depth];
         const double upper = lower_ceiling(trials, step);
-        trials->upper = depth ? trials->upper : MIN(trials->upper, upper);
-        migrad_point_raise(solver, arena_belief(&trials->path, step->belief),
+        root->upper = depth ? root->upper : MIN(root->upper, upper);
+        migrad_lower_raise(solver, arena_belief(&trials->path, step->belief),
                            bounds_of(solver, step->point));
     }
 }
@@ -120,27 +139,36 @@ static size_t choose_action(struct trials *trials, struct sparse belief, uint32_
     if (random_uniform(&trials->random) < EXPLORATION)
         return random_below(&trials->random, solver->model->actions);
     if (style % 2)
-        return solver->plans.at[solver->best(&solver->vectors, belief).vector].action;
+        return block_holding(solver, belief)->plans.at[lower_at(solver, belief).vector].action;
     return solver
         ->best(&solver->informed, style % 4 ? belief : (struct sparse){&state, &(double){1}, 1})
         .vector;
 }
 
-static void play(struct trials *trials, size_t style)
+static struct root *any_root(struct trials *trials)
+{
+    struct root *root = trials->roots;
+    for (double left = trials->root_count > 1 ? random_uniform(&trials->random) : 0;
+         root + 1 < trials->roots + trials->root_count && left >= root->chance; root++)
+        left -= root->chance;
+    return root;
+}
+
+static void play(struct trials *trials, const struct root *root, size_t style)
 {
     struct point_solver *solver = &trials->solver;
     const migrad_pomdp *model = solver->model;
-    struct sparse belief = trials->start;
+    struct sparse belief = root->belief;
     uint32_t state = sparse_draw(belief, &trials->random);
     size_t depth = 0;
     for (double weight = 1;
          weight > FADED && depth < MAX_PLAY && migrad_budget_poll(solver->budget, true) &&
-         migrad_arena_add(&trials->path, belief, &trials->steps[depth].belief, solver->budget);
+         arena_add(&trials->path, belief, &trials->steps[depth].belief, solver->budget);
          weight *= model->discount) {
         belief = arena_belief(&trials->path, trials->steps[depth++].belief);
-        if (weight * (solver->best(&solver->informed, belief).value -
-                      solver->best(&solver->vectors, belief).value) <
-            FADED * (trials->upper - trials->lower))
+        if (weight *
+                (solver->best(&solver->informed, belief).value - lower_at(solver, belief).value) <
+            FADED * (root->upper - root->lower))
             break;
         const size_t action = choose_action(trials, belief, state, style);
         state = sparse_draw(row_of(model, &model->transition, action, state), &trials->random);
@@ -155,7 +183,13 @@ static void play(struct trials *trials, size_t style)
         belief = arena_belief(&solver->next, next->place);
     }
     while (depth-- && migrad_budget_poll(solver->budget, true))
-        migrad_point_raise(solver, arena_belief(&trials->path, trials->steps[depth].belief), NULL);
+        migrad_lower_raise(solver, arena_belief(&trials->path, trials->steps[depth].belief), NULL);
+}
+
+static void update_root(const struct point_solver *solver, struct root *root)
+{
+    root->lower = lower_at(solver, root->belief).value;
+    root->upper = MAX(root->upper, root->lower); // by rounding
 }
 
 /* False once the bounds are as close as was asked. */
@@ -164,11 +198,15 @@ static bool report(struct trials *trials)
     struct point_solver *solver = &trials->solver;
     const migrad_pomdp *model = solver->model;
     migrad_solve_report *report = &solver->budget->report;
-    trials->lower = solver->best(&solver->vectors, trials->start).value;
-    trials->upper = MAX(trials->upper, trials->lower); // by rounding
+    trials->lower = trials->upper = 0;
+    for (const struct root *root = trials->roots; root < trials->roots + trials->root_count;
+         root++) {
+        trials->lower += root->chance * root->lower;
+        trials->upper += root->chance * root->upper;
+    }
     solver->least_gain =
         WORTHWHILE * (1 - model->discount) * (trials->upper - trials->lower) * (1 - AIM);
-    report->vectors = solver->vectors.count;
+    report->vectors = solver->vector_count;
     report->value = report->lower = trials->mass * trials->lower;
     report->upper = trials->mass * trials->upper;
     return report->upper - report->lower >
@@ -182,8 +220,6 @@ static bool take_scratch(struct trials *trials)
     const migrad_pomdp *model = solver->model;
     const size_t states = model->states, threads = solver->budget->options->threads;
     struct pool *pool = &solver->pool;
-    uint32_t *index;
-    double *value;
     TAKE(pool, solver->predicted, states);
     TAKE(pool, solver->scratch, states);
     TAKE(pool, solver->vector, states);
@@ -196,41 +232,98 @@ static bool take_scratch(struct trials *trials)
     TAKE(pool, solver->sawtooth.plane, states);
     TAKE(pool, solver->sawtooth.first_groups, states);
     TAKE(pool, trials->steps, MAX_DEPTH);
-    TAKE(pool, index, states);
-    if (!TAKE(pool, value, states))
+    TAKE(pool, solver->stamps, states);
+    TAKE(pool, solver->blocks, solver->partition.count);
+    for (size_t block = 0;
+         !pool->failed && solver->partition.count > 1 && block < solver->partition.count; block++)
+        solver->blocks[block].vectors.rows = solver->partition.rank_of;
+    solver->budget->bytes += states * sizeof(double) * (10 + threads + model->actions + MATRIX_PAD);
+    return !pool->failed;
+}
+
+/* The fully observed variables' values; or, in a flat model, what its tables reveal. A graph needs
+ * whole vectors, and a warm start may have others. */
+static bool find_blocks(struct point_solver *solver)
+{
+    const migrad_pomdp *model = solver->model;
+    const migrad_solve_options *options = solver->budget->options;
+    if (model->observed > 1 || options->needs_graph || options->warm_start)
+        return migrad_partition_evenly(&solver->partition, model->states,
+                                       options->needs_graph ? 1 : model->observed);
+    return migrad_partition_from(&solver->partition, model, model->start);
+}
+
+static bool find_roots(struct trials *trials)
+{
+    struct point_solver *solver = &trials->solver;
+    const migrad_pomdp *model = solver->model;
+    const size_t hidden = model->states / model->observed;
+    uint32_t *index;
+    double *value, *given;
+    TAKE(&solver->pool, index, model->states);
+    TAKE(&solver->pool, value, model->states);
+    TAKE(&solver->pool, given, model->states);
+    if (!TAKE(&solver->pool, trials->roots, model->observed))
         return false;
-    solver->budget->bytes += states * sizeof(double) * (8 + threads + model->actions + MATRIX_PAD);
-    for (size_t state = 0; state < states; state++)
-        trials->mass += model->start[state];
-    trials->start = (struct sparse){index, value, 0};
-    for (uint32_t state = 0; state < states; state++) {
-        index[trials->start.count] = state;
-        value[trials->start.count] = model->start[state] / trials->mass;
-        trials->start.count += model->start[state] > 1e-200;
+    trials->mass = sparse_sum((struct sparse){NULL, model->start, model->states});
+    size_t count = 0;
+    for (size_t first = 0; first < model->states; first += hidden) {
+        const size_t before = count;
+        const double mass = sparse_sum((struct sparse){NULL, model->start + first, hidden});
+        for (size_t state = first; state < first + hidden; state++) {
+            if (model->start[state] > 1e-200) {
+                index[count] = (uint32_t)state;
+                value[count] = model->start[state] / trials->mass;
+                given[count++] = model->start[state] / mass;
+            }
+        }
+        const struct sparse belief = {index + before, given + before, count - before};
+        if (belief.count) {
+            trials->roots[trials->root_count++] = (struct root){belief, mass / trials->mass};
+            block_holding(solver, belief)->start = belief;
+        }
     }
+    trials->start = (struct sparse){index, value, count};
     return true;
 }
 
 /* The policy takes the vectors over, so that they are never held twice. */
-static void hand_over(struct point_solver *solver, migrad_policy *policy)
+static bool hand_over(struct point_solver *solver, migrad_policy *policy)
 {
-    struct stage *stage = migrad_policy_add_stage(policy, 0, false);
-    if (!stage)
-        return;
-    if (!TAKE(&stage->pool, stage->actions, solver->vectors.count)) {
-        migrad_pool_free(&policy->stages.at[--policy->stages.count].pool);
-        return;
+    struct stage *stage = migrad_policy_add_empty_stage(policy, solver->vector_count);
+    const size_t count = solver->partition.count;
+    if (!stage ||
+        (count > 1 && !migrad_blocks_init(&policy->blocks, solver->model, &solver->partition)))
+        return false;
+    for (size_t block = 0, first = 0; block < count; block++) {
+        struct lower_block *own = &solver->blocks[block];
+        for (size_t vector = 0; vector < own->vectors.count; vector++)
+            stage->actions[first + vector] = own->plans.at[vector].action;
+        if (count > 1) {
+            policy->blocks.at[block] = (struct block_vectors){own->vectors, first};
+        } else {
+            stage->matrix = own->vectors;
+            stage->adopted = own->vectors.values;
+        }
+        own->vectors.values = NULL;
+        first += own->vectors.count;
     }
-    for (size_t vector = 0; vector < solver->vectors.count; vector++)
-        stage->actions[vector] = solver->plans.at[vector].action;
-    stage->matrix = solver->vectors;
-    SWAP(stage->adopted, solver->vectors.values);
+    return true;
+}
+
+/* A vector that was made for no belief takes the start. */
+static struct sparse witness_of(const struct point_solver *solver, size_t vector)
+{
+    const struct lower_block *block = solver->blocks;
+    const struct arena_span witness = block->plans.at[vector].witness;
+    return witness.count ? arena_belief(&block->witnesses, witness) : block->start;
 }
 
 /* Each node leads to the vector that is best after its witness. An observation that cannot come
  * there stays at the node. Then the vectors become what the graph earns. */
-static bool add_graph(struct point_solver *solver, migrad_policy *policy)
+static bool add_graph(struct trials *trials, migrad_policy *policy)
 {
+    struct point_solver *solver = &trials->solver;
     const migrad_pomdp *model = solver->model;
     struct budget *budget = solver->budget;
     struct stage *stage = policy->stages.at;
@@ -242,9 +335,7 @@ static bool add_graph(struct point_solver *solver, migrad_policy *policy)
         uint32_t *successors = stage->successors + node * model->observations;
         for (size_t i = 0; i < model->observations; i++)
             successors[i] = node;
-        migrad_point_expand(solver,
-                            arena_belief(&solver->witnesses, solver->plans.at[node].witness),
-                            stage->actions[node]);
+        migrad_point_expand(solver, witness_of(solver, node), stage->actions[node]);
         if (budget->stop)
             return false;
         for (const struct successor *next = solver->successors;
@@ -256,8 +347,10 @@ static bool add_graph(struct point_solver *solver, migrad_policy *policy)
     budget->is_suspended = false;
     policy->is_closed =
         migrad_graph_solve(model, stage, 0, budget->options->precision / 100, budget);
-    budget->report.value =
-        solver->best(&stage->matrix, (struct sparse){NULL, model->start, model->states}).value;
+    budget->report.value = 0;
+    for (const struct root *root = trials->roots; root < trials->roots + trials->root_count; root++)
+        budget->report.value +=
+            trials->mass * root->chance * solver->best(&stage->matrix, root->belief).value;
     budget->stop = stop;
     return policy->is_closed;
 }
@@ -272,6 +365,47 @@ static bool has_time(struct budget *budget)
     return !budget->stop;
 }
 
+static void start_roots(struct trials *trials)
+{
+    struct point_solver *solver = &trials->solver;
+    solver->budget->is_suspended = true; // the result is at least the warm start's
+    for (struct root *root = trials->roots; root < trials->roots + trials->root_count; root++) {
+        struct choice best = lower_at(solver, root->belief);
+        if (solver->stored)
+            migrad_lower_borrow(solver, root->belief, &best);
+        root->upper = solver->best(&solver->informed, root->belief).value;
+        update_root(solver, root);
+    }
+    solver->budget->is_suspended = false;
+}
+
+static void run_trials(struct trials *trials)
+{
+    struct point_solver *solver = &trials->solver;
+    struct budget *budget = solver->budget;
+    for (size_t gap_work = 0, plays = 0; report(trials) && has_time(budget);
+         budget->report.iterations++) {
+        const size_t before = solver->work;
+        const bool is_play = (double)gap_work > GAP_SHARE * (double)before;
+        struct root *root = is_play ? any_root(trials) : widest_root(trials);
+        trials->path.index.count = 0;
+        if (is_play) {
+            play(trials, root, plays++);
+            solver->work += 100;
+        } else {
+            close_gap(trials, root);
+            gap_work += solver->work - before;
+        }
+        // a trial from one root may help the others too
+        update_root(solver, root);
+        if (trials->root_count > 1)
+            update_root(solver, &trials->roots[budget->report.iterations % trials->root_count]);
+    }
+    for (size_t i = 0; i < trials->root_count; i++)
+        update_root(solver, &trials->roots[i]);
+    report(trials);
+}
+
 void migrad_solve_by_points(migrad_policy *policy, struct budget *budget)
 {
     struct trials trials = {{.model = policy->model,
@@ -283,33 +417,26 @@ void migrad_solve_by_points(migrad_policy *policy, struct budget *budget)
     struct point_solver *solver = &trials.solver;
     budget->report = (migrad_solve_report){sizeof budget->report, MIGRAD_POINT_BASED, .value = NAN,
                                            .lower = NAN, .upper = NAN};
-    if (take_scratch(&trials) && migrad_point_start(solver, trials.start)) {
-        trials.upper = solver->best(&solver->informed, trials.start).value;
-        for (size_t gap_work = 0, plays = 0; report(&trials) && has_time(budget);
-             budget->report.iterations++) {
-            const size_t before = solver->work;
-            trials.path.index.count = 0;
-            if ((double)gap_work > GAP_SHARE * (double)before) {
-                play(&trials, plays++);
-                solver->work += 100;
-                continue;
-            }
-            close_gap(&trials);
-            gap_work += solver->work - before;
-        }
-        hand_over(solver, policy);
-        if (policy->stages.count && budget->options->needs_graph && !add_graph(solver, policy)) {
+    const size_t blocks = find_blocks(solver) ? solver->partition.count : 0;
+    if (blocks && take_scratch(&trials) && find_roots(&trials) &&
+        migrad_point_start(solver, trials.start)) {
+        start_roots(&trials);
+        run_trials(&trials);
+        const bool is_made = hand_over(solver, policy) &&
+                             (!budget->options->needs_graph || add_graph(&trials, policy));
+        if (!is_made && policy->stages.count) {
             free(policy->stages.at->adopted);
             migrad_pool_free(&policy->stages.at[--policy->stages.count].pool);
         }
     }
-    const struct belief_arena *arenas[] = {&trials.path, &solver->next, &solver->witnesses};
-    for (int i = 0; i < 3; i++) {
-        free(arenas[i]->index.at);
-        free(arenas[i]->value.at);
+    for (size_t block = 0; solver->blocks && block < blocks; block++) {
+        free(solver->blocks[block].vectors.values);
+        free(solver->blocks[block].plans.at);
+        arena_free(&solver->blocks[block].witnesses);
     }
-    free(solver->vectors.values);
-    free(solver->plans.at);
+    arena_free(&trials.path);
+    arena_free(&solver->next);
+    migrad_pool_free(&solver->partition.pool);
     free(solver->action_bounds.at);
     migrad_sawtooth_free(&solver->sawtooth);
     migrad_pool_free(&solver->pool);
