@@ -95,7 +95,7 @@ void read_arguments(int argc, char **argv, const struct flag *flags, struct comm
         quit(BAD_USAGE, "usage: migrad %s", line->usage);
     line->files = keep(given + 1, sizeof *line->files);
     memcpy(line->files, argv + optind, given * sizeof *argv);
-    for (size_t i = 0; i < given; i++)
+    for (size_t i = 0; i + line->ends_with_output < given; i++)
         declare_input(line->files[i]);
     line->isa = (migrad_isa)isa;
     if (!migrad_isa_available(line->isa))

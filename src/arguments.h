@@ -23,8 +23,9 @@ struct flag {
 
 struct command_line {
     const char *usage, *summary;
-    size_t least, most; // positional arguments
-    const char **files; // those arguments, NULL-ended
+    size_t least, most;    // positional arguments
+    const char **files;    // those arguments, NULL-ended
+    bool ends_with_output; // the last of them is not an input
     bool json, timing;
     uint64_t threads;
     migrad_isa isa;

@@ -7,5 +7,6 @@ void replay(int argc, char **argv);
 void calibrate(int argc, char **argv);
 void pomdp_solve(int argc, char **argv);
 void pomdp_simulate(int argc, char **argv);
+void pomdp_convert(int argc, char **argv);
 
 #endif

@@ -10,6 +10,7 @@ static const char HELP[] =
     "  calibrate SCENARIO LOG...   fit the sensors to the logs\n"
     "  pomdp solve MODEL           solve a POMDP\n"
     "  pomdp simulate MODEL POLICY estimate a policy's return\n"
+    "  pomdp convert MODEL OUT     write a model as .POMDP or .pomdpx\n"
     "\nEach command takes --help. 'migrad --version' prints the version.\n";
 
 int main(int argc, char **argv)
@@ -25,12 +26,14 @@ int main(int argc, char **argv)
         pomdp_solve(argc - 2, argv + 2);
     else if (!strcmp(command, "pomdp") && argc > 2 && !strcmp(argv[2], "simulate"))
         pomdp_simulate(argc - 2, argv + 2);
+    else if (!strcmp(command, "pomdp") && argc > 2 && !strcmp(argv[2], "convert"))
+        pomdp_convert(argc - 2, argv + 2);
     else if (!strcmp(command, "--version"))
         printf("migrad %s\n", migrad_version());
     else if (!strcmp(argv[argc - 1], "--help") || !strcmp(command, "-h"))
         fputs(HELP, stdout);
     else if (!strcmp(command, "pomdp"))
-        quit(BAD_USAGE, "pomdp is followed by solve or simulate");
+        quit(BAD_USAGE, "pomdp is followed by solve, simulate or convert");
     else if (*command)
         quit(BAD_USAGE, "'%s' is not a command", command);
     else

@@ -1,31 +1,15 @@
 #include "policy_files.h"
 
+#include "model_files.h"
 #include "modules.h"
 #include "paths.h"
 
-#include <ctype.h>
 #include <dirent.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 bool has_sarsop_name(const char *path)
 {
     return has_extension(path, "policy") || has_extension(path, "policyx");
-}
-
-/* A pipe can be read only once, so it is known by its name. */
-static bool is_xml(const char *path)
-{
-    struct stat facts;
-    FILE *file = !stat(path, &facts) && S_ISREG(facts.st_mode) ? fopen(path, "rbe") : NULL;
-    if (!file)
-        return has_sarsop_name(path);
-    int first;
-    do // a byte-order mark has only high bytes, and UTF-16 has zeros
-        first = getc(file);
-    while (first != EOF && (isspace(first) || first > 127 || !first) && ftell(file) < BUFSIZ);
-    fclose(file);
-    return first == '<';
 }
 
 static bool exists(const char *path)
@@ -60,18 +44,20 @@ static migrad_policy *load_alpha(const migrad_pomdp *model, const char *path, si
 
 migrad_policy *load_policy(const migrad_pomdp *model, const char *path, size_t stages)
 {
-    if (!is_xml(path))
+    if (!is_xml(path, has_sarsop_name(path)))
         return load_alpha(model, path, stages);
     migrad_policy *policy;
-    struct alpha_vectors read = {migrad_pomdp_count(model, MIGRAD_STATES)};
+    const size_t observed = migrad_pomdp_observed_count(model);
+    struct alpha_vectors read = {migrad_pomdp_count(model, MIGRAD_STATES) / observed, observed};
     migrad_error error;
     if (!xml()->read_policy(path, &read, &error))
         quit(BAD_INPUT, "%s", error.message);
-    if (migrad_policy_create(model, read.values, read.actions, read.count, &policy, &error) !=
-        MIGRAD_OK)
+    if (migrad_policy_create_hidden(model, read.values, read.actions, read.observed, read.count,
+                                    &policy, &error) != MIGRAD_OK)
         quit(BAD_INPUT, "%s: %s", path, error.message);
     free(read.values);
     free(read.actions);
+    free(read.observed);
     return policy;
 }
 
@@ -80,16 +66,30 @@ static migrad_status put_policy(FILE *stream, void *vectors, migrad_error *error
     return xml()->write_policy(stream, vectors, error) ? MIGRAD_OK : MIGRAD_ERR_IO;
 }
 
-static void save_sarsop_policy(const migrad_pomdp *model, const migrad_policy *policy,
-                               const char *path)
+/* The next vector to write. */
+struct cursor {
+    const migrad_policy *policy;
+    uint32_t observed;
+    size_t vector;
+};
+
+static void next_vector(void *context, double *values, uint32_t *action, uint32_t *observed)
 {
-    struct alpha_vectors all = {migrad_pomdp_count(model, MIGRAD_STATES),
-                                migrad_policy_count(policy, 0)};
-    all.values = keep(all.count, all.states * sizeof *all.values);
-    all.actions = keep(all.count, sizeof *all.actions);
-    for (size_t i = 0; i < all.count; i++)
-        MUST(migrad_policy_vector(policy, 0, i, all.values + i * all.states, &all.actions[i],
-                                  &failure));
+    struct cursor *at = context;
+    while (at->vector == migrad_policy_hidden_count(at->policy, at->observed))
+        *at = (struct cursor){at->policy, at->observed + 1, 0};
+    *observed = at->observed;
+    MUST(migrad_policy_hidden_vector(at->policy, at->observed, at->vector++, values, action,
+                                     &failure));
+}
+
+void save_sarsop_policy(const migrad_pomdp *model, const migrad_policy *policy, const char *path)
+{
+    const size_t observed_count = migrad_pomdp_observed_count(model);
+    struct vector_source all = {migrad_pomdp_count(model, MIGRAD_STATES) / observed_count,
+                                observed_count, 0, next_vector, &(struct cursor){policy}};
+    for (uint32_t observed = 0; observed < observed_count; observed++)
+        all.count += migrad_policy_hidden_count(policy, observed);
     xml(); // quits now if it is missing, and not with a file half written
     MUST(migrad_file_replace(path, put_policy, &all, &failure));
 }

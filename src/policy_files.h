@@ -13,6 +13,8 @@ bool has_sarsop_name(const char *path);
 /* Before the solve. With stages, every one that is there already is an output too. */
 void declare_policy(const char *prefix, bool has_stages);
 
+void save_sarsop_policy(const migrad_pomdp *model, const migrad_policy *policy, const char *path);
+
 /* Also writes the first `stages`, and removes what else an earlier solve left at the prefix. */
 void save_policy(const migrad_pomdp *model, const migrad_policy *policy, const char *prefix,
                  bool has_graph, size_t stages);

@@ -1,6 +1,7 @@
 /* migrad pomdp simulate */
 #include "arguments.h"
 #include "commands.h"
+#include "model_files.h"
 #include "output.h"
 #include "policy_files.h"
 
@@ -25,8 +26,7 @@ void pomdp_simulate(int argc, char **argv)
     trials.threads = line.threads;
     trials.steps = trials.steps ? trials.steps : stages;
 
-    migrad_pomdp *model;
-    MUST(migrad_pomdp_read(line.files[0], discount < 0 ? NULL : &discount, &model, &failure));
+    migrad_pomdp *model = load_model(line.files[0], discount, NULL);
     migrad_policy *policy = load_policy(model, line.files[1], stages);
     const double start = seconds_now();
     MUST(migrad_policy_evaluate(policy, &trials, &failure));

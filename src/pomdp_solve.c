@@ -1,6 +1,7 @@
 /* migrad pomdp solve */
 #include "arguments.h"
 #include "commands.h"
+#include "model_files.h"
 #include "output.h"
 #include "paths.h"
 #include "policy_files.h"
@@ -28,7 +29,7 @@ struct request {
     struct command_line line;
     migrad_solve_options options;
     double discount;
-    const char *prefix, *terminal, *output;
+    const char *prefix, *terminal, *warm_start, *sarsop_policy, *output;
     int save_all;
     bool asks_for_grid;
 };
@@ -98,10 +99,19 @@ static void read_request(int argc, char **argv, struct request *request)
          .amount = &megabytes},
         {"o", "PREFIX", "write PREFIX.alpha and, if exact, PREFIX.pg; or NAME.policy, for SARSOP",
          .text = &request->prefix},
+        {"output", "FILE", "write SARSOP's XML, whatever the name",
+         .text = &request->sarsop_policy},
+        {"warm-start", "POLICY", "improve on a policy of an earlier solve",
+         .text = &request->warm_start},
         {"terminal_values", "FILE", "an .alpha file: the values when no step is left",
          .text = &request->terminal},
         {"save_all", "B", "also write each stage: ", .choice = &request->save_all,
          .choices = TRUTHS},
+        // pomdpsol's names
+        {"timeout", .amount = &options->time_limit},
+        {"memory", .amount = &megabytes},
+        {"p", .amount = &precision},
+        // pomdp-solve's
         {"pomdp", .text = &model},
         {"stdout", .text = &request->output},
         {"time_limit", .amount = &options->time_limit},
@@ -197,6 +207,8 @@ static migrad_status write_report(FILE *stream, void *context, migrad_error *err
 static void declare_files(const struct request *request)
 {
     declare_input(request->terminal);
+    declare_input(request->warm_start);
+    declare_output(request->sarsop_policy);
     declare_output(request->output);
     if (request->prefix)
         declare_policy(request->prefix, request->save_all);
@@ -215,7 +227,9 @@ void pomdp_solve(int argc, char **argv)
 {
     double shown = 0;
     struct request request = {
-        {"pomdp solve MODEL", "Solves a .POMDP file. It also takes pomdp-solve's everyday flags.",
+        {"pomdp solve MODEL",
+         "Solves a .POMDP or POMDPX file. It also takes the everyday flags of pomdp-solve,\n"
+         "and pomdpsol's --timeout, --memory and -p.",
          .most = 1},
         {sizeof request.options, .progress = on_progress, .user_data = &shown},
         .discount = -1,
@@ -224,13 +238,11 @@ void pomdp_solve(int argc, char **argv)
     read_request(argc, argv, &request);
     declare_files(&request);
 
-    migrad_pomdp *model;
-    migrad_policy *terminal = NULL, *policy;
     limit_reading(request.options.time_limit);
-    MUST(migrad_pomdp_read(request.line.files[0], request.discount < 0 ? NULL : &request.discount,
-                           &model, &failure));
-    if (request.terminal)
-        terminal = load_policy(model, request.terminal, 0);
+    migrad_pomdp *model = load_model(request.line.files[0], request.discount, NULL);
+    migrad_policy *terminal = request.terminal ? load_policy(model, request.terminal, 0) : NULL;
+    migrad_policy *warm_start =
+        request.warm_start ? load_policy(model, request.warm_start, 0) : NULL;
     limit_reading(0);
     // a second Ctrl-C ends the tool at once
     const struct sigaction action = {.sa_handler = interrupt,
@@ -239,6 +251,7 @@ void pomdp_solve(int argc, char **argv)
 
     migrad_solve_options *options = &request.options;
     options->terminal = terminal;
+    options->warm_start = warm_start;
     // the limits are on the whole process
     struct rusage usage;
     if (options->memory_limit && !getrusage(RUSAGE_SELF, &usage))
@@ -248,6 +261,7 @@ void pomdp_solve(int argc, char **argv)
         options->time_limit = fmax(options->time_limit - (seconds_now() - began), DBL_MIN);
 
     migrad_solve_report report = {.size = sizeof report};
+    migrad_policy *policy;
     migrad_error error;
     if (migrad_pomdp_solve(model, options, &policy, &report, &error) != MIGRAD_OK)
         quit(BAD_INPUT, "%s: %s", request.line.files[0], error.message);
@@ -264,6 +278,8 @@ void pomdp_solve(int argc, char **argv)
         save_policy(model, policy, request.prefix,
                     report.method != MIGRAD_POINT_BASED || options->needs_graph,
                     options->keep_stages ? migrad_policy_stages(policy) : 0);
+    if (request.sarsop_policy)
+        save_sarsop_policy(model, policy, request.sarsop_policy);
     struct outcome outcome = {&request, model, &report};
     if (request.output)
         MUST(migrad_file_replace(request.output, write_report, &outcome, &failure));
@@ -271,5 +287,6 @@ void pomdp_solve(int argc, char **argv)
         write_report(stdout, &outcome, NULL);
     migrad_policy_destroy(policy);
     migrad_policy_destroy(terminal);
+    migrad_policy_destroy(warm_start);
     migrad_pomdp_destroy(model);
 }

@@ -1,15 +1,13 @@
-#include "xml.h"
+/* Reads SARSOP's .policy files, a vector at a time. */
+#include "module.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <libxml/parserInternals.h>
 #include <libxml/xmlreader.h>
-#include <libxml/xmlwriter.h>
 #include <math.h>
 #include <string.h>
 #include <unistd.h>
-
-enum { LONGEST_NUMBER = 26 }; // as "%.17g " prints it
 
 struct reading {
     xmlTextReaderPtr reader;
@@ -59,7 +57,7 @@ static bool read_numbers(struct reading *reading, double *numbers, size_t count)
         if (end == next || !isfinite(numbers[found]))
             break;
     }
-    const bool is_whole = text && found == count && !end[strspn(end, " \t\r\n")];
+    const bool is_whole = text && found == count && !end[strspn(end, SPACES)];
     xmlFree(text);
     return is_whole ||
            refuse(reading, "the element has too few or too many numbers, or something else");
@@ -68,20 +66,26 @@ static bool read_numbers(struct reading *reading, double *numbers, size_t count)
 static bool start_vector(struct reading *reading)
 {
     struct alpha_vectors *policy = reading->policy;
-    if (isnan(attribute(reading, "action", NAN)) || attribute(reading, "obsValue", 0) != 0)
-        return refuse(reading, "a vector needs an action, and an obsValue of 0");
+    const double action = attribute(reading, "action", NAN),
+                 observed = attribute(reading, "obsValue", 0);
+    if (isnan(action) || !(observed < (double)policy->observed_count))
+        return refuse(reading, "a vector needs an action, and an obsValue below numObsValue");
     if (policy->count == reading->room) {
         reading->room = 2 * reading->room + 1;
         double *values =
-            reallocarray(policy->values, reading->room, policy->states * sizeof *values);
+            reallocarray(policy->values, reading->room, policy->length * sizeof *values);
         uint32_t *actions = reallocarray(policy->actions, reading->room, sizeof *actions);
+        uint32_t *all_observed =
+            reallocarray(policy->observed, reading->room, sizeof *all_observed);
+        policy->observed = all_observed ? all_observed : policy->observed;
         policy->values = values ? values : policy->values;
         policy->actions = actions ? actions : policy->actions;
-        if (!values || !actions)
+        if (!values || !actions || !all_observed)
             return refuse(reading, "not enough memory");
     }
-    memset(policy->values + policy->count * policy->states, 0, policy->states * sizeof(double));
-    policy->actions[policy->count++] = (uint32_t)attribute(reading, "action", 0);
+    memset(policy->values + policy->count * policy->length, 0, policy->length * sizeof(double));
+    policy->observed[policy->count] = (uint32_t)observed;
+    policy->actions[policy->count++] = (uint32_t)action;
     return true;
 }
 
@@ -90,16 +94,18 @@ static bool read_element(struct reading *reading, const char *name)
     struct alpha_vectors *policy = reading->policy;
     if (!strcmp(name, "AlphaVector")) {
         reading->promised = attribute(reading, "numVectors", NAN);
-        if (attribute(reading, "numObsValue", 1) != 1)
-            return refuse(reading, "the policy is for a factored model: numObsValue is not 1");
-        return attribute(reading, "vectorLength", NAN) == (double)policy->states ||
-               refuse(reading, "vectorLength is not the model's number of states; is the policy "
-                               "for another model?");
+        if (attribute(reading, "numObsValue", 1) != (double)policy->observed_count)
+            return refuse(reading, "numObsValue is not the model's number of fully observed "
+                                   "values; is the policy for another model?");
+        return attribute(reading, "vectorLength", NAN) == (double)policy->length ||
+               refuse(reading,
+                      "vectorLength is not the model's number of hidden states; is the policy "
+                      "for another model?");
     }
     if (!strcmp(name, "Vector"))
         return start_vector(reading) &&
-               read_numbers(reading, policy->values + (policy->count - 1) * policy->states,
-                            policy->states);
+               read_numbers(reading, policy->values + (policy->count - 1) * policy->length,
+                            policy->length);
     if (!strcmp(name, "SparseVector"))
         return start_vector(reading);
     if (!strcmp(name, "pomdpx"))
@@ -109,30 +115,30 @@ static bool read_element(struct reading *reading, const char *name)
                refuse(reading, "this element is not part of a SARSOP policy");
     double entry[2];
     if (!read_numbers(reading, entry, 2) || !policy->count || entry[0] < 0 ||
-        entry[0] >= (double)policy->states || entry[0] != floor(entry[0]))
+        entry[0] >= (double)policy->length || entry[0] != floor(entry[0]))
         return refuse(reading, "an Entry of a SparseVector is a state's index and a value");
-    policy->values[(policy->count - 1) * policy->states + (size_t)entry[0]] = entry[1];
+    policy->values[(policy->count - 1) * policy->length + (size_t)entry[0]] = entry[1];
     return true;
 }
 
 /* libxml2 refuses a text of over 10 MB, which a vector of many states is. The option that allows
  * it also lifts the guards on entities, so it is only for a file that declares none. */
-static int size_option(int file, size_t states)
+static int size_option(int file, size_t length)
 {
     char head[1024] = "";
-    if (states < XML_MAX_TEXT_LENGTH / LONGEST_NUMBER || pread(file, head, sizeof head - 1, 0) < 0)
+    if (length < XML_MAX_TEXT_LENGTH / LONGEST_NUMBER || pread(file, head, sizeof head - 1, 0) < 0)
         return 0;
     return strstr(head, "<AlphaVector") && !strstr(head, "<!") ? XML_PARSE_HUGE : 0;
 }
 
-static bool read_policy(const char *path, struct alpha_vectors *policy, migrad_error *error)
+bool read_policy(const char *path, struct alpha_vectors *policy, migrad_error *error)
 {
     const int file = open(path, O_RDONLY | O_CLOEXEC);
     // no entity is expanded, and nothing is fetched
     struct reading reading = {file < 0 ? NULL
                                        : xmlReaderForFd(file, NULL, NULL,
                                                         XML_PARSE_NONET | XML_PARSE_BIG_LINES |
-                                                            size_option(file, policy->states)),
+                                                            size_option(file, policy->length)),
                               policy, NAN, .line = 1};
     if (reading.reader)
         xmlTextReaderSetErrorHandler(reading.reader, on_error, &reading);
@@ -152,39 +158,3 @@ static bool read_policy(const char *path, struct alpha_vectors *policy, migrad_e
     snprintf(error->message, sizeof error->message, "%s:%d: %s", path, reading.line, reading.cause);
     return !*reading.cause;
 }
-
-static bool write_policy(FILE *stream, const struct alpha_vectors *policy, migrad_error *error)
-{
-    char *text = malloc(policy->states * LONGEST_NUMBER + 1);
-    xmlTextWriterPtr writer =
-        text ? xmlNewTextWriter(xmlOutputBufferCreateFile(stream, NULL)) : NULL;
-    int failures =
-        xmlTextWriterSetIndent(writer, 1) | xmlTextWriterStartDocument(writer, NULL, NULL, NULL);
-    failures |= xmlTextWriterStartElement(writer, BAD_CAST "Policy");
-    failures |= xmlTextWriterWriteAttribute(writer, BAD_CAST "version", BAD_CAST "0.1");
-    failures |= xmlTextWriterWriteAttribute(writer, BAD_CAST "type", BAD_CAST "value");
-    failures |= xmlTextWriterStartElement(writer, BAD_CAST "AlphaVector");
-    failures |=
-        xmlTextWriterWriteFormatAttribute(writer, BAD_CAST "vectorLength", "%zu", policy->states);
-    failures |= xmlTextWriterWriteAttribute(writer, BAD_CAST "numObsValue", BAD_CAST "1");
-    failures |=
-        xmlTextWriterWriteFormatAttribute(writer, BAD_CAST "numVectors", "%zu", policy->count);
-    for (size_t vector = 0; text && failures >= 0 && vector < policy->count; vector++) {
-        char *end = text;
-        for (size_t state = 0; state < policy->states; state++)
-            end += sprintf(end, "%.17g ", policy->values[vector * policy->states + state]);
-        failures |= xmlTextWriterStartElement(writer, BAD_CAST "Vector");
-        failures |= xmlTextWriterWriteFormatAttribute(writer, BAD_CAST "action", "%u",
-                                                      policy->actions[vector]);
-        failures |= xmlTextWriterWriteAttribute(writer, BAD_CAST "obsValue", BAD_CAST "0");
-        failures |= xmlTextWriterWriteString(writer, BAD_CAST text);
-        failures |= xmlTextWriterEndElement(writer);
-    }
-    failures |= xmlTextWriterEndDocument(writer);
-    xmlFreeTextWriter(writer);
-    free(text);
-    snprintf(error->message, sizeof error->message, "cannot write the policy as XML");
-    return failures >= 0;
-}
-
-__attribute__((visibility("default"))) const struct xml migrad_xml = {read_policy, write_policy};
