@@ -79,3 +79,36 @@ TEST_EACH(a_limit_returns_sound_bounds, 5)
     TRUE(report.lower <= better.upper && better.lower <= report.upper);
     migrad_pomdp_destroy(model);
 }
+
+/* With no time for a trial; and with no memory to copy the stored policy, so that it is borrowed
+ * from. */
+TEST_EACH(a_warm_start_is_built_on_at_any_belief, 2)
+{
+    migrad_pomdp *model = hard_pomdp();
+    migrad_solve_report report, cold;
+    migrad_policy *stored = solve(
+        model, (migrad_solve_options){.method = MIGRAD_POINT_BASED, .precision = 1.6}, &report);
+    const size_t count = migrad_policy_count(stored, 0);
+    const double belief[12] = {0.5, [7] = 0.5}, promised = decide(stored, belief, 0).value;
+    migrad_solve_options options = {
+        .method = MIGRAD_POINT_BASED, .belief = belief, .precision = 1e3};
+    migrad_policy_destroy(solve(model, options, &cold));
+    options.warm_start = stored;
+    options.memory_limit = _i ? 3 * count * sizeof belief : 0;
+    migrad_policy *warm = solve(model, options, &report);
+    TRUE(report.lower >= promised - 1e-12 && promised > cold.lower + 1);
+    TRUE((migrad_policy_count(warm, 0) >= count) == !_i);
+    migrad_policy_destroy(warm);
+
+    options.precision = (report.upper - report.lower) / 2;
+    options.memory_limit = 0;
+    warm = solve(model, options, &report);
+    TRUE(report.lower > promised && report.upper >= report.lower);
+    NEAR(decide(warm, belief, 0).value, report.lower, 1e-12);
+    options.size = sizeof options;
+    options.horizon = 3;
+    REFUSED(migrad_pomdp_solve(model, &options, &warm, NULL, &error), "terminal values");
+    migrad_policy_destroy(warm);
+    migrad_policy_destroy(stored);
+    migrad_pomdp_destroy(model);
+}
