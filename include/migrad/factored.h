@@ -4,12 +4,11 @@
  * Such a model is a #migrad_pomdp like any other, numbered as follows. In each product, the
  * variable that is listed first is the most significant.
  *
- * | Set | Number |
- * |---|---|
- * | States | x · H + h. x is of the fully observed variables, and h of the others, which have H
- * values together. | | Actions | Of the action variables. | | Observations | x · Z + z, for the x
- * that the step ends in. z is of the observation variables, which have Z values together, or 1 if
- * there are none. |
+ * - A state is x · H + h. x is of the fully observed variables, and h of the others, which have H
+ *   values together.
+ * - An action is of the action variables.
+ * - An observation is x · Z + z, for the x that the step ends in. z is of the observation
+ *   variables, which have Z values together, or 1 if there are none.
  *
  * The robot also knows x from the start. So a solve's values are the mean over the start's values
  * of x, and a robot tells its belief which one it has with migrad_pomdp_belief_reveal().
@@ -58,18 +57,16 @@ typedef enum migrad_factor_kind {
 typedef struct migrad_factor {
     uint64_t size; /**< `sizeof` this struct. */
     uint64_t kind; /**< A #migrad_factor_kind. */
-    const uint32_t
-        *variables; /**< Indices: the parents and then, unless it is a reward, the child. */
+    /** Indices: the parents and then, unless it is a reward, the child. */
+    const uint32_t *variables;
     uint64_t variable_count; /**< How many. */
-    /** [entry][variable]: a value, or #MIGRAD_ANY. NULL if `values` is the whole table, row-major.
-     */
+    /** [entry][variable]: a value or #MIGRAD_ANY. NULL if `values` is a whole table, row-major. */
     const uint32_t *keys;
     const double *values; /**< [entry]. */
     uint64_t entry_count; /**< How many. */
 } migrad_factor;
 
-/** Describes a factored model. Set the `size` of the first of each array, which gives that of all.
- */
+/** Describes a factored model. The `size` of the first of each array gives that of all. */
 typedef struct migrad_factored_options {
     uint64_t size;                    /**< `sizeof` this struct. */
     const migrad_variable *variables; /**< At least one of the states, and one of the actions. */

@@ -19,7 +19,8 @@ import verdicts
 SECTIONS = {section.__name__: section for section in [
     information.kernel, information.paper, field.site, field.calibration, field.wrong, field.district,
     sensors.real, sensors.ghosts, sensors.kinds, sensors.costs, sensors.million,
-    places.office, places.rescue, solvers.exact, solvers.reach, solvers.point, operations.operations,
+    places.office, places.rescue, solvers.exact, solvers.reach, solvers.point, solvers.pomdpx,
+    operations.operations,
     threads.threads, checks.checks, fitting.recovery, signoff.unfound, corrections.corrections,
     verdicts.decoys, planners.generated, planners.scenarios]}
 

@@ -99,3 +99,44 @@ def point():
           ["Model", "Its lower bound", "Its gap", "Our seconds", "Sooner by", "Our MB", "Its MB"], map(row, cases("pointbased.tsv")))
     if ratios:
         print(f"\nGeometric mean {geometric_mean(ratios):.0f}, least {min(ratios):.1f}.")
+
+
+def soonest(path: object, lower: float, gap: float, threads: int = 1) -> tuple[float, float]:
+    """The tool's seconds and MB, at the first of some rising time limits that gives these bounds."""
+    limit = 0.005
+    while True:
+        start = time.perf_counter()
+        report, megabytes = peak_megabytes(*(ONE_CORE if threads == 1 else []), TOOL, "pomdp", "solve", path, "--method", "point",
+                                           "--precision", gap / 100, "--time-limit", limit, "--threads", threads, "--json")
+        if report["lower"] >= lower and report["upper"] - report["lower"] <= gap:
+            return time.perf_counter() - start, megabytes
+        if limit > 20:
+            raise RuntimeError(f"{path}: those bounds were not reached")
+        limit *= 1.4
+
+
+def pomdpx() -> None:
+    peer = shutil.which("pomdpsol")
+    ratios = []
+
+    def row(case: dict) -> list:
+        path = CORPUS / "pomdpx" / f"{case['model']}.pomdpx"
+        start = time.perf_counter()
+        output, their_megabytes = peak_megabytes(*ONE_CORE, peer, path, "--timeout", 10, "-o", SCRATCH / "out.policy")
+        whole = time.perf_counter() - start
+        solving, lower, upper = map(float, re.findall(r"^ *([\d.]+) +\d+ +\d+ +(\S+) +(\S+)", output, re.M)[-1])
+        # its time to write the policy is left out, since ours writes none
+        theirs = min(whole, solving + sum(map(float, re.findall(r"(?:loading|initialization) time *: *([\d.]+)", output))) + 0.01)
+        slack = 1e-5 * abs(lower)  # it prints six digits
+        wanted = lower - slack, max(upper - lower + slack, 1e-3)
+        seconds, megabytes = soonest(path, *wanted)
+        if theirs > 1:
+            ratios.append(theirs / seconds)
+        gain = seconds / soonest(path, *wanted, threads=2)[0] if seconds > 0.5 else "-"
+        return [case["model"], theirs, seconds, theirs / seconds, megabytes, their_megabytes, gain]
+
+    if peer:
+        table("Reaching SARSOP's bounds of 10 s on POMDPX files, one core, loading included",
+              ["Model", "Its seconds", "Ours", "Sooner by", "Our MB", "Its MB", "Gain on 2 threads"],
+              map(row, cases("../pomdpx/bounds.tsv")))
+        print(f"\nWhere it takes over a second: geometric mean {geometric_mean(ratios):.0f}, least {min(ratios):.1f}.")

@@ -136,6 +136,45 @@ static double plan(int is_point_based)
     return report.value + trials.mean;
 }
 
+/* A door is good or bad, and a robot hears which only from beside it. */
+static double replan(int variant)
+{
+    enum { PLACE, DOOR, ACTION, SOUND };
+    const migrad_variable variables[] = {{sizeof *variables, MIGRAD_STATES, 2, true},
+                                         {sizeof *variables, MIGRAD_STATES, 2},
+                                         {sizeof *variables, MIGRAD_ACTIONS, 2},
+                                         {sizeof *variables, MIGRAD_OBSERVATIONS, 2}};
+    const uint32_t go[] = {ACTION, PLACE + MIGRAD_NEXT}, stay[] = {DOOR, DOOR + MIGRAD_NEXT},
+                   hear[] = {PLACE + MIGRAD_NEXT, DOOR + MIGRAD_NEXT, SOUND}, pay[] = {PLACE, DOOR};
+    const double same[] = {1, 0, 0, 1}, heard[] = {0.5, 0.5, 0.5, 0.5, 0.8, 0.2, 0.2, 0.8},
+                 paid[] = {0, 0, 1, -1}, belief[] = {0, 0, 0.3, 0.7};
+    const migrad_factor factors[] = {
+        {sizeof *factors, MIGRAD_TRANSITION_FACTOR, go, 2, NULL, same, 4},
+        {sizeof *factors, MIGRAD_TRANSITION_FACTOR, stay, 2, NULL, same, 4},
+        {sizeof *factors, MIGRAD_OBSERVATION_FACTOR, hear, 3, NULL, heard, 8},
+        {sizeof *factors, MIGRAD_REWARD_FACTOR, pay, 2, NULL, paid, 4}};
+    const migrad_factored_options described = {sizeof described, variables, 4, factors, 4, 0.6};
+    migrad_solve_options options = {sizeof options, 1 + variant, .precision = 0.01};
+    migrad_solve_report report = {sizeof report};
+    migrad_pomdp *model;
+    migrad_policy *stored, *better;
+    RETRY(migrad_pomdp_create_factored(&described, &model, &error));
+    RETRY(migrad_pomdp_solve(model, &options, &stored, NULL, &error));
+    options.method = MIGRAD_POINT_BASED;
+    options.belief = belief;
+    options.warm_start = stored;
+    RETRY(migrad_pomdp_solve(model, &options, &better, &report, &error));
+    migrad_policy_destroy(better);
+    migrad_policy_destroy(stored);
+    migrad_pomdp_destroy(model);
+    return report.value;
+}
+
+TEST_EACH(a_factored_model_and_a_warm_start_survive, 2)
+{
+    fail_each(replan, _i);
+}
+
 TEST_EACH(a_solve_survives, 2)
 {
     fail_each(plan, _i);
