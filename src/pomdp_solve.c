@@ -214,6 +214,17 @@ static void declare_files(const struct request *request)
         declare_policy(request->prefix, request->save_all);
 }
 
+/* An .alpha file spans every state, so vectors of the hidden ones alone go to SARSOP's format. */
+static const char *compact_name(const struct request *request, const migrad_pomdp *model)
+{
+    if (!request->prefix || has_sarsop_name(request->prefix) || request->options.needs_graph ||
+        migrad_pomdp_observed_count(model) == 1)
+        return request->prefix;
+    const char *name = text("%s.policy", request->prefix);
+    declare_output(name);
+    return name;
+}
+
 static void warn_of_grid(const migrad_solve_report *report)
 {
     warn_of("input", "-method grid uses no grid here, and ignores the -fg_ options: %s",
@@ -244,6 +255,7 @@ void pomdp_solve(int argc, char **argv)
     migrad_policy *warm_start =
         request.warm_start ? load_policy(model, request.warm_start, 0) : NULL;
     limit_reading(0);
+    const char *compact = compact_name(&request, model);
     // a second Ctrl-C ends the tool at once
     const struct sigaction action = {.sa_handler = interrupt,
                                      .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
@@ -275,7 +287,7 @@ void pomdp_solve(int argc, char **argv)
                 "vectors in %s.alpha",
                 request.prefix, request.prefix);
     if (request.prefix)
-        save_policy(model, policy, request.prefix,
+        save_policy(model, policy, report.method == MIGRAD_POINT_BASED ? compact : request.prefix,
                     report.method != MIGRAD_POINT_BASED || options->needs_graph,
                     options->keep_stages ? migrad_policy_stages(policy) : 0);
     if (request.sarsop_policy)

@@ -8,8 +8,6 @@
 #include <sys/stat.h>
 
 enum {
-    MOST_MEGABYTES = 128,
-    MOST_NODES = 2000000,              // elements and attributes, which take up to 400 bytes each
     MOST_DEPTH = 2 * MOST_COLUMNS + 8, // a diagram has a Node and an Edge for each column
     MOST_SPENT = 256 << 20,
     LOOKUP_COST = 64 // finding a text takes about as long as copying this many bytes

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_TABLES = 1 << 16 };
+enum { MOST_TABLES = 4096 };
 
 static void read_columns(struct reader *reader, const xmlNode *node)
 {

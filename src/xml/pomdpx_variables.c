@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_VARIABLES = 1024, MOST_VALUES = 1 << 24, MOST_NAMES = 1 << 20 };
+enum { MOST_VARIABLES = 256, MOST_VALUES = 1 << 24, MOST_NAMES = 1 << 20 };
 
 static char *keep_text(const struct reader *reader, const char *text)
 {

@@ -8,11 +8,26 @@
 struct writer {
     xmlTextWriter *xml;
     const struct pomdpx *model;
-    int failures; // negative once a call has failed
+    FILE *stream;
+    size_t nodes, bytes; // so far
+    int failures;        // negative once a call has failed
 };
+
+static bool is_too_large(const struct writer *writer)
+{
+    return writer->nodes > MOST_NODES || writer->bytes > (size_t)MOST_MEGABYTES << 20;
+}
+
+static int on_write(void *context, const char *bytes, int count)
+{
+    struct writer *writer = context;
+    writer->bytes += (size_t)count;
+    return fwrite(bytes, 1, (size_t)count, writer->stream) == (size_t)count ? count : -1;
+}
 
 static void open_element(struct writer *writer, const char *name)
 {
+    writer->nodes++;
     writer->failures |= xmlTextWriterStartElement(writer->xml, BAD_CAST name);
 }
 
@@ -23,11 +38,13 @@ static void close_element(struct writer *writer)
 
 static void put_attribute(struct writer *writer, const char *name, const char *value)
 {
+    writer->nodes++;
     writer->failures |= xmlTextWriterWriteAttribute(writer->xml, BAD_CAST name, BAD_CAST value);
 }
 
 static void put_element(struct writer *writer, const char *name, const char *text)
 {
+    writer->nodes++;
     writer->failures |= xmlTextWriterWriteElement(writer->xml, BAD_CAST name, BAD_CAST text);
 }
 
@@ -158,7 +175,8 @@ static void put_table(struct writer *writer, const struct pomdpx_table *table)
     put_columns(writer, "Parent", table->columns, parents);
     open_element(writer, "Parameter");
     put_attribute(writer, "type", "TBL");
-    for (size_t first = 0, length; first < table->count && writer->failures >= 0; first += length) {
+    for (size_t first = 0, length;
+         first < table->count && writer->failures >= 0 && !is_too_large(writer); first += length) {
         length = row_length(writer->model, table, first);
         put_entry(writer, table, first, length);
     }
@@ -182,7 +200,8 @@ static void put_section(struct writer *writer, migrad_factor_kind kind)
 
 bool write_model(FILE *stream, const struct pomdpx *model, migrad_error *error)
 {
-    struct writer writer = {xmlNewTextWriter(xmlOutputBufferCreateFile(stream, NULL)), model};
+    struct writer writer = {.model = model, .stream = stream};
+    writer.xml = xmlNewTextWriter(xmlOutputBufferCreateIO(on_write, NULL, &writer, NULL));
     writer.failures |= xmlTextWriterSetIndent(writer.xml, 1);
     writer.failures |= xmlTextWriterStartDocument(writer.xml, NULL, NULL, NULL);
     open_element(&writer, "pomdpx");
@@ -193,6 +212,12 @@ bool write_model(FILE *stream, const struct pomdpx *model, migrad_error *error)
         put_section(&writer, kind);
     writer.failures |= xmlTextWriterEndDocument(writer.xml);
     xmlFreeTextWriter(writer.xml);
-    snprintf(error->message, sizeof error->message, "cannot write the model as XML");
-    return writer.failures >= 0;
+    if (is_too_large(&writer))
+        snprintf(error->message, sizeof error->message,
+                 "as POMDPX, the model is past the limit of %d MB or %d elements, and could not be "
+                 "read back",
+                 MOST_MEGABYTES, MOST_NODES);
+    else
+        snprintf(error->message, sizeof error->message, "cannot write the model as XML");
+    return writer.failures >= 0 && !is_too_large(&writer);
 }

@@ -19,7 +19,11 @@ struct vector_source {
     void *context;
 };
 
-enum { MOST_COLUMNS = 128 };
+enum {
+    MOST_COLUMNS = 128,
+    MOST_MEGABYTES = 128,
+    MOST_NODES = 1000000 // elements and attributes, which take up to 400 bytes each
+};
 
 /* A CondProb or a Func. It is as a migrad_factor, but may be the joint table of many children. */
 struct pomdpx_table {

@@ -37,6 +37,22 @@ TEST(a_random_observed_start_is_known_until_the_model_is_flattened)
     NEAR(value_of(flat), 1.75, 1e-3);
 }
 
+TEST(a_prefix_gets_the_compact_policy_of_a_factored_model)
+{
+    run_tool(0, "pomdp solve " CORRIDOR " --method point -o %s", scratch_path("compact"));
+    SAYS(file_text(scratch_path("compact.policy")), "obsValue=\"1\"");
+    TRUE(access(scratch_path("compact.alpha"), F_OK) != 0);
+}
+
+TEST(a_model_that_could_not_be_read_back_is_not_converted)
+{
+    const char *flat = scratch_file("wide.POMDP", "discount: 0.5 values: reward states: 200000 "
+                                                  "actions: 2 observations: 1 T: * identity "
+                                                  "O: * uniform R: *:*:*:* 1");
+    SAYS(run_tool(1, "pomdp convert %s %s", flat, scratch_path("wide.pomdpx")), "read back");
+    TRUE(access(scratch_path("wide.pomdpx"), F_OK) != 0);
+}
+
 TEST(a_flat_model_keeps_its_names_and_bits_through_pomdpx)
 {
     const char *flat = scratch_file(
@@ -150,9 +166,9 @@ static const struct excess {
 } EXCESSES[] = {
     {"2</NumValues>", "", "9", 30, "", "<NumValues>: needs a whole number from 1 to the limit"},
     {"west east", "", "v%d ", 1 << 20, "", "<ValueEnum>: needs from 1 name to the limit"},
-    {"<RewardVar", "", "<RewardVar vname='r%d'/>", 1024, "", "limit of 1024 variables"},
-    {"<Func>", "", "<Func/>", 1 << 16, "", "limit of 65536 tables"},
-    {"<Func>", "", "<a/>", 2000000, "", "limit of 2000000 elements"},
+    {"<RewardVar", "", "<RewardVar vname='r%d'/>", 256, "", "limit of 256 variables"},
+    {"<Func>", "", "<Func/>", 4096, "", "limit of 4096 tables"},
+    {"<Func>", "", "<a/>", 1000000, "", "limit of 1000000 elements"},
     {"<Func>", "", "<a>", 100000, "", "nested past the limit"},
     {"<pomdpx", "<!DOCTYPE pomdpx [", "<!ENTITY e%d '&e%d;&e%d;'>", 60, "]>", "a DOCTYPE is not"},
     {"<RewardVar", "", "<ActionVar vname='a%d'><NumValues>1000</NumValues></ActionVar>", 9, "",
