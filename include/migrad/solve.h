@@ -77,9 +77,10 @@ typedef struct migrad_solve_options {
     const double *belief;
     /**
      * A policy for this model with no horizon, such as a stored one, for the point-based method to
-     * improve on. Its values must be ones that it earns. The result holds all of its vectors if
-     * they are few, and else those that the solve built on: then keep it for other beliefs.
-     * Since 1.1.
+     * improve on. Its values must be ones that it earns; the solve is refused if its bounds show
+     * that they are not. The result holds all of its vectors, unless `belief` is given too. Then it
+     * may hold only those that the solve built on, and is for the decision at that belief alone:
+     * keep the stored policy for the next warm start. Since 1.1.
      */
     const migrad_policy *warm_start;
 } migrad_solve_options;

@@ -43,6 +43,12 @@ static void scan_block(const struct blocks *blocks, size_t block, const double *
     }
 }
 
+/* The value at a state of the vector with this place in the state's block. */
+static double part_at(const struct blocks *blocks, size_t place, size_t state)
+{
+    return matrix_row(&blocks->at[blocks->partition.block_of[state]].matrix, state)[place];
+}
+
 struct choice migrad_blocks_best(const struct blocks *blocks, const double *belief)
 {
     const struct partition *partition = &blocks->partition;
@@ -50,6 +56,12 @@ struct choice migrad_blocks_best(const struct blocks *blocks, const double *beli
     for (size_t i = 0; i < partition->firsts[partition->count]; i++)
         total += belief[partition->members[i]];
     struct choice best = {0, -INFINITY};
+    for (size_t vector = 0; vector < blocks->whole; vector++) {
+        double sum = 0;
+        for (size_t state = 0; state < partition->firsts[partition->count]; state++)
+            sum += belief[state] > 0 ? belief[state] * part_at(blocks, vector, state) : 0;
+        best = sum > best.value ? (struct choice){vector, sum} : best;
+    }
     for (size_t block = 0; block < partition->count; block++) {
         double mass = 0;
         for (size_t row = 0; row < block_size(partition, block); row++)
@@ -66,11 +78,11 @@ void migrad_blocks_copy_out(const struct blocks *blocks, size_t vector, const ui
     size_t block = 0;
     for (size_t length = blocks->partition.count; length > 1; length -= length / 2)
         block += blocks->at[block + length / 2].first <= vector ? length / 2 : 0;
-    const struct block_vectors *own = &blocks->at[block];
+    const size_t place = vector - blocks->at[block].first;
     for (size_t i = 0; i < count; i++) {
         const size_t state = states ? states[i] : i;
-        values[i] = blocks->partition.block_of[state] == block
-                        ? matrix_row(&own->matrix, state)[vector - own->first]
+        values[i] = place < blocks->whole || blocks->partition.block_of[state] == block
+                        ? part_at(blocks, place, state)
                         : blocks->floor;
     }
 }

@@ -15,6 +15,9 @@ struct blocks {
     struct partition partition;
     struct block_vectors *at; // in the partition's pool; NULL if the policy has no blocks
     double floor;
+    /* So many vectors come first in every block, and are the parts of whole ones. They give a safe
+     * action at a belief that straddles blocks, as one does after a missed observation. */
+    size_t whole;
 };
 
 /* Takes over the partition, and makes its blocks, with no vectors. False if memory runs out. */

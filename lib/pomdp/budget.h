@@ -13,6 +13,7 @@ struct budget {
     bool is_suspended; // while there is no result to fall back on
     _Atomic int stop;  // a migrad_stop
     _Atomic size_t bytes;
+    bool is_overstated; // the warm start promises more than the upper bound
 };
 
 void migrad_budget_start(struct budget *budget, const migrad_solve_options *options);

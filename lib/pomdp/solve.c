@@ -134,6 +134,11 @@ migrad_status migrad_pomdp_solve(const migrad_pomdp *model, const migrad_solve_o
         made = run(&shifted, &budget, false);
     }
     migrad_policy_destroy(terminal);
+    if (budget.is_overstated) {
+        migrad_policy_destroy(made);
+        return REFUSE(error, "the warm start promises more than any policy can earn; was it solved "
+                             "with other rewards or another discount?");
+    }
     if (!made || !made->stages.count) {
         migrad_policy_destroy(made);
         return NO_MEMORY(error, "even the first stage");

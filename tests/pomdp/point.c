@@ -1,3 +1,4 @@
+#include "pomdp/policy.h"
 #include "support/pomdps.h"
 
 static bool some_trials(const migrad_solve_report *report, void *most)
@@ -110,5 +111,98 @@ TEST_EACH(a_warm_start_is_built_on_at_any_belief, 2)
     REFUSED(migrad_pomdp_solve(model, &options, &warm, NULL, &error), "terminal values");
     migrad_policy_destroy(warm);
     migrad_policy_destroy(stored);
+    migrad_pomdp_destroy(model);
+}
+
+TEST(a_solve_from_the_start_keeps_all_of_its_warm_start)
+{
+    migrad_pomdp *model = hard_pomdp();
+    migrad_solve_report report;
+    migrad_solve_options options = {.method = MIGRAD_POINT_BASED, .precision = 1.6};
+    migrad_policy *stored = solve(model, options, &report);
+    options.warm_start = stored;
+    options.memory_limit = 1;
+    migrad_policy *warm = solve(model, options, &report);
+    TRUE(migrad_policy_count(warm, 0) >= migrad_policy_count(stored, 0));
+    migrad_policy_destroy(warm);
+    migrad_policy_destroy(stored);
+    migrad_pomdp_destroy(model);
+}
+
+TEST(a_warm_start_that_promises_too_much_is_refused)
+{
+    migrad_pomdp *model = hard_pomdp();
+    const double values[12] = {1e4};
+    migrad_policy *boastful, *warm;
+    OK(migrad_policy_create(model, values, &(uint32_t){0}, 1, &boastful, &error));
+    const migrad_solve_options options = {.size = sizeof options, .warm_start = boastful};
+    REFUSED(migrad_pomdp_solve(model, &options, &warm, NULL, &error), "promises more");
+    migrad_policy_destroy(boastful);
+    migrad_pomdp_destroy(model);
+}
+
+/* Going leads to one of two rooms, which are seen apart. Each has one exit that pays. */
+TEST(after_a_missed_observation_a_policy_with_blocks_takes_no_gamble)
+{
+    migrad_pomdp *model = read_pomdp(scratch_file(
+        "rooms.POMDP",
+        "discount: 0.95 values: reward states: hall west east out actions: go left right "
+        "observations: none blue red start: hall T: * identity T: go : hall 0 0.6 0.4 0 "
+        "T: left : west 0 0 0 1 T: left : east 0 0 0 1 T: right : west 0 0 0 1 "
+        "T: right : east 0 0 0 1 O: * 1 0 0  0 1 0  0 0 1  1 0 0 "
+        "R: left : west : * : * 10 R: left : east : * : * -100 "
+        "R: right : east : * : * 10 R: right : west : * : * -100"));
+    migrad_solve_report report;
+    migrad_policy *solved =
+                      solve(model, (migrad_solve_options){.method = MIGRAD_POINT_BASED}, &report),
+                  *read;
+    const migrad_policy_files files = {sizeof files, scratch_path("rooms.alpha")};
+    OK(migrad_policy_write(solved, &files, &error));
+    OK(migrad_policy_read(model, &files, &read, &error));
+    const double unsure[] = {0, 0.6, 0.4, 0};
+    TRUE(solved->blocks.at && !decide(solved, unsure, 0).action && !decide(read, unsure, 0).action);
+    NEAR(decide(solved, unsure, 0).value, 0, 1e-3);
+    migrad_policy_destroy(read);
+    migrad_policy_destroy(solved);
+    migrad_pomdp_destroy(model);
+}
+
+/* Places are seen and moves are sure, so each block is pruned early and plans are long. */
+static migrad_pomdp *random_maze(int seed)
+{
+    enum { PLACES = 6, KINDS = 3, STATES = PLACES * KINDS, ACTIONS = 3 };
+    static const double PAYS[] = {0, 0, 0, -1, -1, 5, -20};
+    static double move[ACTIONS][STATES][STATES], see[ACTIONS][STATES][PLACES],
+        pay[ACTIONS][STATES][STATES];
+    const double start[STATES] = {0.3, 0.3, 0.4};
+    struct random random = test_random(seed);
+    memset(move, 0, sizeof move);
+    for (size_t action = 0; action < ACTIONS; action++) {
+        for (size_t state = 0, place = 0; state < STATES; state++) {
+            place = state % KINDS && seed % 2 ? place : random_below(&random, PLACES);
+            const size_t to = place * KINDS + state % KINDS;
+            move[action][state][to] = see[action][state][state / KINDS] = 1;
+            pay[action][state][to] = PAYS[random_below(&random, 7)];
+        }
+    }
+    migrad_pomdp *model = NULL;
+    OK(migrad_pomdp_create(&(migrad_pomdp_options){sizeof(migrad_pomdp_options), STATES, ACTIONS,
+                                                   PLACES, 0.9, .start = start,
+                                                   .transition = move[0][0],
+                                                   .observation = see[0][0], .reward = pay[0][0]},
+                           &model, &error));
+    return model;
+}
+
+TEST_EACH(a_policy_with_blocks_earns_its_bound, 100)
+{
+    migrad_pomdp *model = random_maze(_i);
+    migrad_solve_report report;
+    migrad_policy *policy =
+        solve(model, (migrad_solve_options){.method = MIGRAD_POINT_BASED}, &report);
+    migrad_trials trials = {.size = sizeof trials, .trials = 400};
+    OK(migrad_policy_evaluate(policy, &trials, &error));
+    TRUE(trials.mean >= report.lower - 4 * trials.deviation / sqrt(400) - 0.05);
+    migrad_policy_destroy(policy);
     migrad_pomdp_destroy(model);
 }

@@ -68,6 +68,12 @@ static bool is_dominated(const struct alpha_matrix *vectors, const double *vecto
     return false;
 }
 
+/* A flat model's blocks all keep each of these vectors: see `whole` in blocks.h. */
+static bool keeps_whole(const struct point_solver *solver)
+{
+    return solver->partition.count > solver->model->observed;
+}
+
 static bool add_to_blocks(struct point_solver *solver, const double *values, uint32_t action)
 {
     enum { FEW = 64 }; // vectors, against which it is worth checking
@@ -77,7 +83,8 @@ static bool add_to_blocks(struct point_solver *solver, const double *values, uin
         const size_t states = block_size(partition, block);
         for (size_t i = 0; i < states; i++)
             solver->vector[i] = values[block_members(partition, block)[i]];
-        if ((vectors->count > FEW || !is_dominated(vectors, solver->vector, states)) &&
+        if ((keeps_whole(solver) || vectors->count > FEW ||
+             !is_dominated(vectors, solver->vector, states)) &&
             !migrad_lower_add(solver, block, solver->vector, action, (struct sparse){0}))
             return false;
     }
@@ -110,12 +117,13 @@ static bool start_lower(struct point_solver *solver, double span)
         solver->budget->is_suspended = false;
         if (!is_added)
             return action;
+        solver->whole += keeps_whole(solver);
     }
     return true;
 }
 
-/* Copies a warm start in, if that takes a small share of the time. Else its vectors are borrowed as
- * they are needed. */
+/* Copies a warm start in. A solve from a robot's own belief borrows the vectors as they are needed
+ * instead, if copying would take much of its time or memory. */
 static bool start_warm(struct point_solver *solver)
 {
     static const double VALUES_PER_SECOND = 2e7; // of the time limit: copying is ten times as fast
@@ -125,16 +133,17 @@ static bool start_warm(struct point_solver *solver)
     for (uint32_t block = 0; warm && block < solver->partition.count; block++)
         values += (double)(migrad_policy_hidden_count(warm, block) *
                            block_size(&solver->partition, block));
-    if (!warm || warm->model->observed != solver->partition.count ||
+    const bool is_dear =
         values * sizeof(double) > (double)options->memory_limit / 4 ||
-        (options->time_limit > 0 && values > MAX(VALUES_PER_SECOND * options->time_limit, 1e4)))
+        (options->time_limit > 0 && values > MAX(VALUES_PER_SECOND * options->time_limit, 1e4));
+    if (!warm || warm->model->observed != solver->partition.count || (options->belief && is_dear))
         return true;
     solver->stored = NULL;
     solver->budget->is_suspended = true;
     bool is_added = true;
     for (uint32_t block = 0, action; block < solver->partition.count; block++) {
-        solver->blocks[block].pinned = migrad_policy_hidden_count(warm, block);
-        for (size_t i = 0; is_added && i < solver->blocks[block].pinned; i++) {
+        solver->blocks[block].expected = migrad_policy_hidden_count(warm, block);
+        for (size_t i = 0; is_added && i < solver->blocks[block].expected; i++) {
             migrad_policy_hidden_vector(warm, block, i, solver->vector, &action, NULL);
             is_added = migrad_lower_add(solver, block, solver->vector, action, (struct sparse){0});
         }

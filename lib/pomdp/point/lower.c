@@ -18,7 +18,9 @@ static void drop_unused(struct lower_block *block, size_t states)
     }
 }
 
-/* Keeps the vectors that are best at some witness, and those that backups have lately built on. */
+/* Keeps the vectors that are best at some witness, and those that backups have lately built on. The
+ * first bounds have no witness, and stay: every plan ends in one, and would not earn its value
+ * without it. */
 static void prune(struct point_solver *solver, struct lower_block *block)
 {
     struct alpha_matrix *matrix = &block->vectors;
@@ -26,7 +28,7 @@ static void prune(struct point_solver *solver, struct lower_block *block)
     for (size_t vector = 0; vector < matrix->count; vector++) {
         if (vector % 64 == 0 && !migrad_budget_poll(solver->budget, true))
             return;
-        plans[vector].was_used |= vector < block->pinned;
+        plans[vector].was_used |= !plans[vector].witness.count;
         if (plans[vector].witness.count)
             plans[solver->best(matrix, arena_belief(&block->witnesses, plans[vector].witness))
                       .vector]
@@ -73,7 +75,7 @@ bool migrad_lower_add(struct point_solver *solver, size_t block, const double *v
     const size_t states = block_size(&solver->partition, block), count = matrix->count;
     struct plan plan = {.action = action};
     if ((count == matrix->stride &&
-         !widen(matrix, states, MAX(count + count / 8 + 8, own->pinned), solver->budget)) ||
+         !widen(matrix, states, MAX(count + count / 8 + 8, own->expected), solver->budget)) ||
         !BUDGETED(solver->budget, own->plans, count + 1) ||
         (witness.count && !arena_add(&own->witnesses, witness, &plan.witness, solver->budget)))
         return false;

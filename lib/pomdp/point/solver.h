@@ -31,7 +31,7 @@ struct lower_block {
     LIST(struct plan) plans;
     struct belief_arena witnesses;
     size_t prune_at;
-    size_t pinned;       // the first so many are a warm start's, and stay
+    size_t expected;     // vectors of a warm start, to make room for at once
     struct sparse start; // the part of the start belief that is in it, if any
 };
 
@@ -47,6 +47,7 @@ struct point_solver {
     struct partition partition;
     struct lower_block *blocks;
     size_t vector_count;
+    size_t whole;                // as in blocks.h
     const migrad_policy *stored; // a warm start that is too large to copy, or NULL
 
     struct alpha_matrix informed; // the fast informed bound: a vector for each action

@@ -19,6 +19,9 @@ static const double WORTHWHILE = 0.01;
 /* If a graph is needed, the trials leave this share of the time for solving it. */
 static const double GRAPH_SHARE = 0.25;
 
+/* A stored policy's values may be too high by this share: SARSOP writes six digits. */
+static const double ROUNDED = 1e-4;
+
 enum { MAX_DEPTH = 2000, MAX_PLAY = 150 };
 
 /* The start, given one value of the fully observed variables. */
@@ -189,6 +192,12 @@ static void play(struct trials *trials, const struct root *root, size_t style)
 static void update_root(const struct point_solver *solver, struct root *root)
 {
     root->lower = lower_at(solver, root->belief).value;
+    const migrad_solve_options *options = solver->budget->options;
+    if (options->warm_start &&
+        root->lower - root->upper > options->precision + ROUNDED * fabs(root->lower)) {
+        solver->budget->is_overstated = true;
+        budget_stop(solver->budget, MIGRAD_STOP_CANCELLED);
+    }
     root->upper = MAX(root->upper, root->lower); // by rounding
 }
 
@@ -295,6 +304,7 @@ static bool hand_over(struct point_solver *solver, migrad_policy *policy)
     if (!stage ||
         (count > 1 && !migrad_blocks_init(&policy->blocks, solver->model, &solver->partition)))
         return false;
+    policy->blocks.whole = solver->whole;
     for (size_t block = 0, first = 0; block < count; block++) {
         struct lower_block *own = &solver->blocks[block];
         for (size_t vector = 0; vector < own->vectors.count; vector++)
