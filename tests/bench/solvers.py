@@ -126,7 +126,7 @@ def pomdpx() -> None:
         whole = time.perf_counter() - start
         solving, lower, upper = map(float, re.findall(r"^ *([\d.]+) +\d+ +\d+ +(\S+) +(\S+)", output, re.M)[-1])
         # its time to write the policy is left out, since ours writes none
-        theirs = min(whole, solving + sum(map(float, re.findall(r"(?:loading|initialization) time *: *([\d.]+)", output))) + 0.01)
+        theirs = min(whole, solving + float(re.findall(r"loading time *: *([\d.]+)", output)[0]) + 0.01)
         slack = 1e-5 * abs(lower)  # it prints six digits
         wanted = lower - slack, max(upper - lower + slack, 1e-3)
         seconds, megabytes = soonest(path, *wanted)
