@@ -363,7 +363,7 @@ void migrad_route_aside(const struct turn *turn)
         }
         EACH_EDGE(edge, roadmap, node)
         {
-            if (!jam_at(turn, edge->to))
+            if (jam_at(turn, edge->to) == 0)
                 tree_offer(tree, node, edge->to, tree->branches[node].cost + edge->length, 0);
         }
     }

@@ -127,7 +127,7 @@ static migrad_status fill_row(const struct turn *turn, const struct grid *grid, 
                               size_t count, double *value, migrad_error *error)
 {
     const migrad_mission *mission = turn->mission;
-    migrad_pose poses[MAX_SURVEYED];
+    migrad_pose poses[MAX_SURVEYED] = {0};
     struct node_value values[MAX_SURVEYED];
     for (size_t i = 0; i < count; i++) {
         poses[i] = turn->robot->pose;
