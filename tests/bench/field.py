@@ -138,4 +138,6 @@ def district():
     cases = [("As given", run()), ("200 robots", run(("robots: 100", "robots: 200"))), ("4x the area", run(("250, 250", "500, 500"))),
              ("1,000 steps", run(steps=1000)), ("10,000 steps", run(steps=10000))]
     table("district.yaml, two cores", ["", "Mean step, ms", "Slowest", "Last 100", "MB"], (row(name, *result) for name, result in cases))
-    table("district.yaml, 10 seeds", ["Recall", "Precision", "Error", "Lost"], [means(runs("examples/scenarios/district.yaml", count=10), "recall", "precision", "error", "lost")])
+    chosen = seed_range(50)
+    result = runs("examples/scenarios/district.yaml", count=len(chosen), first=chosen.start)
+    table(f"district.yaml, {len(chosen)} seeds", ["Recall", "Precision", "Error", "Lost"], [means(result, "recall", "precision", "error", "lost")])
