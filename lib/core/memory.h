@@ -33,7 +33,7 @@ bool migrad_grow(void *array_pointer, size_t *capacity, size_t needed, size_t si
 /* Each is false if memory runs out, and the list is then as it was. */
 #define RESERVE(list, needed) \
     ((needed) <= (list).capacity || \
-     migrad_grow(&(list).at, &(list).capacity, needed, sizeof *(list).at))
+     migrad_grow(&(list).at, &(list).capacity, needed, sizeof(__typeof__(*(list).at)[1])))
 #define RESIZE(list, length) (RESERVE(list, length) && ((list).count = (length), true))
 #define APPEND(list, item) \
     (RESERVE(list, (list).count + 1) && ((list).at[(list).count++] = (item), true))

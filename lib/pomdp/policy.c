@@ -149,7 +149,7 @@ migrad_status migrad_policy_decide(const migrad_policy *policy, const double *be
 
     // a belief whose non-zeros fit on the stack reads only their rows
     enum { ROOM = 1024 };
-    uint32_t index[ROOM];
+    uint32_t index[ROOM] = {0};
     double value[ROOM];
     size_t count = 0;
     for (uint32_t state = 0; state < states && count < ROOM; state++) {

@@ -42,7 +42,7 @@ static double separation_between(const struct turn *turn, const struct turn *oth
 
 /* None needs looking at unless some robot has limits. */
 #define EACH_TEAMMATE(other, turn) \
-    for (const struct turn *other = (turn)->mission->turns.at; \
+    for (const struct turn *(other) = (turn)->mission->turns.at; \
          (turn)->mission->vehicles.count && \
          (other) < (turn)->mission->turns.at + (turn)->mission->turns.count; \
          (other)++)
@@ -138,7 +138,8 @@ bool migrad_traffic_must_queue(const struct turn *turn)
 static bool has_right_of_way(const struct turn *turn, const struct turn *other)
 {
     const bool is_returning = turn->vehicle->is_returning;
-    if (turn->agent->stalled > PATIENT_STEPS * (is_returning ? 1 : 2) || !has_route(other->agent))
+    if (turn->agent->stalled > (uint64_t)PATIENT_STEPS * (is_returning ? 1 : 2) ||
+        !has_route(other->agent))
         return true;
     if (is_returning && other->vehicle->is_returning)
         return is_ahead_in_queue(turn, other);

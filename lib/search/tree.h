@@ -82,9 +82,9 @@ static inline const uint32_t *tree_path(struct tree *tree, uint32_t end, size_t 
 }
 
 #define EACH_EDGE(edge_, roadmap, node) \
-    for (const struct edge * \
-             edge_ = (roadmap)->edges.at + (roadmap)->nodes.at[node].first_edge, \
-            *last = (roadmap)->edges.at + (roadmap)->nodes.at[(node) + 1].first_edge; \
+    for (const struct edge *(edge_) = (roadmap)->edges.at + (roadmap)->nodes.at[node].first_edge, \
+                           *last = \
+                               (roadmap)->edges.at + (roadmap)->nodes.at[(node) + 1].first_edge; \
          (edge_) < last; (edge_)++)
 
 #endif

@@ -435,6 +435,8 @@ migrad_status SIMD_NAME(migrad_sampled_survey)(const migrad_belief *belief,
                                                size_t count, void *memory,
                                                struct prospect *prospects, migrad_error *error)
 {
+    if (!count)
+        return MIGRAD_OK;
     const struct sampled *sampled = belief->state;
     const double sensor_share =
         model->model.shape == MIGRAD_INVERSE_SQUARE ? TAIL_SURVEYED : SENSOR_SURVEYED;

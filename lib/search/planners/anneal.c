@@ -188,7 +188,7 @@ void migrad_anneal(const struct turn *turn, struct tour *tour, size_t tries, str
             (change[1] > 0 ? first->length : 0) + (change[1] > 1 ? second->length : 0);
         if (!change[0] && !change[1])
             try_reversal(&annealer, at, first, random);
-        else if (at + change[0] < tour->count)
+        else if (at + change[0] < tour->count && change[1] <= 2)
             try_splice(&annealer, at, change[0], (uint32_t[2]){first->to, second->to}, change[1],
                        growth, random);
     }
