@@ -94,7 +94,7 @@ TEST_EACH(tours_waste_little_of_their_swath, 2)
     const migrad_belief_options events = {sizeof events, &disk, .samples = 16};
     migrad_space *space;
     OK(migrad_space_create(&(migrad_space_options){sizeof(migrad_space_options), .max = {60, 60},
-                                                   .fence = FENCE, .fence_count = 4 * _i,
+                                                   .fence = FENCE, .fence_count = _i ? 4 : 0,
                                                    .keep_out = &pond, .keep_out_count = _i},
                            &space, &error));
     struct outing outing =

@@ -61,15 +61,15 @@ static double allowance(const struct annealer *annealer, size_t at, struct rando
 
 /* Tries `added` tiles in place of the `dropped` that follow position `at`. `growth` is the length
  * of the new edges, but for the last. */
-static void try_splice(struct annealer *annealer, size_t at, size_t dropped, const uint32_t *added,
-                       size_t count, double growth, struct random *random)
+static void try_splice(struct annealer *annealer, size_t at, size_t dropped,
+                       const uint32_t added[2], size_t count, double growth, struct random *random)
 {
     struct tour *tour = annealer->tour;
     uint32_t *tiles = tour->tiles;
     const size_t rest = at + 1 + dropped, after = MIN(tour->count - rest, 2);
     const uint32_t last = count ? added[count - 1] : tiles[at];
     const double joint = after ? gap_between(annealer->tiles, last, tiles[rest]) : 0;
-    if ((after && joint == 0) || tour->count + count - dropped > MAX_TOUR)
+    if (count > 2 || (after && joint == 0) || tour->count + count - dropped > MAX_TOUR)
         return;
     growth += joint;
     for (size_t i = at; i < at + dropped + (after > 0); i++)
@@ -188,7 +188,7 @@ void migrad_anneal(const struct turn *turn, struct tour *tour, size_t tries, str
             (change[1] > 0 ? first->length : 0) + (change[1] > 1 ? second->length : 0);
         if (!change[0] && !change[1])
             try_reversal(&annealer, at, first, random);
-        else if (at + change[0] < tour->count && change[1] <= 2)
+        else if (at + change[0] < tour->count)
             try_splice(&annealer, at, change[0], (uint32_t[2]){first->to, second->to}, change[1],
                        growth, random);
     }
