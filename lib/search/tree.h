@@ -81,10 +81,15 @@ static inline const uint32_t *tree_path(struct tree *tree, uint32_t end, size_t 
     return tree->path + tree->node_count - *count;
 }
 
+/* A roadmap of one node has no edges, and so no array of them. */
+static inline const struct edge *edges_from(const struct roadmap *roadmap, size_t node)
+{
+    return roadmap->edges.at ? roadmap->edges.at + roadmap->nodes.at[node].first_edge : NULL;
+}
+
 #define EACH_EDGE(edge_, roadmap, node) \
-    for (const struct edge *(edge_) = (roadmap)->edges.at + (roadmap)->nodes.at[node].first_edge, \
-                           *last = \
-                               (roadmap)->edges.at + (roadmap)->nodes.at[(node) + 1].first_edge; \
-         (edge_) < last; (edge_)++)
+    for (const struct edge *(edge_) = edges_from(roadmap, node), \
+                           *last = edges_from(roadmap, (node) + 1); \
+         (edge_) != last; (edge_)++)
 
 #endif
