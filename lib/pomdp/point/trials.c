@@ -41,7 +41,6 @@ struct trials {
         uint32_t point;
     } * steps;
     double mass; // of the start belief, which may be slightly off 1
-    double lower, upper;
     struct random random;
 };
 
@@ -207,17 +206,16 @@ static bool report(struct trials *trials)
     struct point_solver *solver = &trials->solver;
     const migrad_pomdp *model = solver->model;
     migrad_solve_report *report = &solver->budget->report;
-    trials->lower = trials->upper = 0;
+    double lower = 0, upper = 0;
     for (const struct root *root = trials->roots; root < trials->roots + trials->root_count;
          root++) {
-        trials->lower += root->chance * root->lower;
-        trials->upper += root->chance * root->upper;
+        lower += root->chance * root->lower;
+        upper += root->chance * root->upper;
     }
-    solver->least_gain =
-        WORTHWHILE * (1 - model->discount) * (trials->upper - trials->lower) * (1 - AIM);
+    solver->least_gain = WORTHWHILE * (1 - model->discount) * (upper - lower) * (1 - AIM);
     report->vectors = solver->vector_count;
-    report->value = report->lower = trials->mass * trials->lower;
-    report->upper = trials->mass * trials->upper;
+    report->value = report->lower = trials->mass * lower;
+    report->upper = trials->mass * upper;
     return report->upper - report->lower >
                MAX(solver->budget->options->precision, 1e-8 * fabs(report->upper)) ||
            budget_stop(solver->budget, MIGRAD_STOP_CONVERGED);
